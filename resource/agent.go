@@ -1,0 +1,114 @@
+// Package resource defines what the REST API takes and returns. The
+// orchestrator, the API, its client and the dashboard share these types.
+package resource
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// AgentState says what the gateway is doing with an ID.
+type AgentState string
+
+// The states of an agent.
+const (
+	Parked      AgentState = "parked"       // the character lives by itself, and Cradle is not called
+	Active      AgentState = "active"       // under direct control
+	Offline     AgentState = "offline"      // it has work, but no browser runtime
+	Paused      AgentState = "paused"       // an operator holds its queue
+	KeyRejected AgentState = "key_rejected" // Cradle no longer accepts its key
+)
+
+// The brains that an agent can have.
+const (
+	BrainExternal = "external" // the operator's own program decides, over the API
+	BrainBot      = "bot"      // accepts invitations and plays
+)
+
+// Agent is one Cradle ID. Its key is never part of it.
+type Agent struct {
+	PublicID string     `json:"public_id"` // the Cradle UUID
+	Name     string     `json:"name"`
+	Tags     []string   `json:"tags"`
+	Brain    string     `json:"brain"`
+	State    AgentState `json:"state"`
+	// Pending counts the commands that the gateway still holds.
+	Pending int    `json:"pending"`
+	Budget  Budget `json:"budget"`
+	Limits  Limits `json:"limits"`
+	// Wait is what the first of the pending commands waits for.
+	Wait
+	// Scene, Place and Action are from the last observation, made at ObservedAt.
+	Scene      string     `json:"scene"`
+	Place      string     `json:"place"`
+	Action     string     `json:"action"`
+	ObservedAt *time.Time `json:"observed_at"`
+	// ControlUntil is when direct control lapses unless it is renewed.
+	ControlUntil *time.Time `json:"control_until"`
+	// Activity is the talk or match that has reserved the agent.
+	Activity  *ActivityRef `json:"activity"`
+	CreatedAt time.Time    `json:"created_at"`
+}
+
+// Budget is where an agent stands against its four limits.
+type Budget struct {
+	InFlight     int `json:"in_flight"` // commands unfinished at Cradle
+	ActionsLeft  int `json:"actions_left"`
+	RequestsLeft int `json:"requests_left"`
+	DayLeft      int `json:"day_left"`
+}
+
+// Limits are the four limits in force for an agent.
+type Limits struct {
+	InFlight          int `json:"in_flight"`
+	ActionsPerMinute  int `json:"actions_per_minute"`
+	RequestsPerMinute int `json:"requests_per_minute"`
+	CommandsPerDay    int `json:"commands_per_day"`
+}
+
+// AgentList is one page of agents, in the order of their names.
+type AgentList struct {
+	Agents     []Agent `json:"agents"`
+	Total      int     `json:"total"`
+	NextCursor *string `json:"next_cursor"`
+}
+
+// NewAgent is the body that adds an agent.
+type NewAgent struct {
+	Name  string   `json:"name"`
+	Key   string   `json:"key"`
+	Tags  []string `json:"tags,omitempty"`
+	Brain string   `json:"brain,omitempty"`
+}
+
+// AgentChange is the body that changes an agent. A missing field stays as it is.
+type AgentChange struct {
+	Tags  *[]string `json:"tags,omitempty"`
+	Brain *string   `json:"brain,omitempty"`
+	// Key replaces the stored key, and must belong to the same ID.
+	Key *string `json:"key,omitempty"`
+}
+
+// Observation is the last that the gateway saw through an agent, as Cradle sent it.
+type Observation struct {
+	Observation json.RawMessage `json:"observation"`
+	ObservedAt  *time.Time      `json:"observed_at"`
+}
+
+// SourceRelay marks a line that the gateway carried, and that was not spoken in Cradle.
+const SourceRelay = "gateway-relay"
+
+// Speech is one line that an agent said or heard.
+type Speech struct {
+	At      time.Time `json:"at"`
+	Speaker string    `json:"speaker"` // a display name
+	Text    string    `json:"text"`
+	Scene   string    `json:"scene,omitempty"`
+	Source  string    `json:"source"`
+	Own     bool      `json:"own"`
+}
+
+// SpeechList is an agent's latest speech, oldest first.
+type SpeechList struct {
+	Speech []Speech `json:"speech"`
+}
