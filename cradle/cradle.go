@@ -46,6 +46,9 @@ type Request struct {
 	IDs      []string  `json:"ids,omitempty"`
 }
 
+// Encode writes the request's body.
+func (r Request) Encode() []byte { return encode(r) }
+
 // Phase is how far a command has come.
 type Phase string
 

@@ -1,0 +1,62 @@
+package cradle
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"strconv"
+	"time"
+)
+
+// decodeLoosely fills what it can of target. A field of an unexpected type is
+// left empty, so that one odd shape costs one view and nothing more.
+func decodeLoosely(data []byte, target any) (isJSON bool) {
+	err := json.Unmarshal(data, target)
+	var mismatch *json.UnmarshalTypeError
+	return err == nil || errors.As(err, &mismatch)
+}
+
+// ID is an identifier that Cradle may write as a string or a number.
+type ID string
+
+// UnmarshalJSON takes either form, and leaves the ID empty for any other.
+func (id *ID) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		return json.Unmarshal(data, (*string)(id))
+	}
+	if _, err := strconv.ParseFloat(string(data), 64); err == nil {
+		*id = ID(data)
+	}
+	return nil
+}
+
+// Timestamp is a reading of Cradle's clock in epoch milliseconds, or 0 if it is missing or unreadable.
+type Timestamp int64
+
+// UnmarshalJSON takes ISO 8601 or epoch milliseconds.
+func (t *Timestamp) UnmarshalJSON(data []byte) error {
+	var text ID
+	if err := text.UnmarshalJSON(data); err != nil {
+		return err
+	}
+	if at, err := time.Parse(time.RFC3339, string(text)); err == nil {
+		*t = Timestamp(at.UnixMilli())
+	} else if ms, err := strconv.ParseFloat(string(text), 64); err == nil && ms > 0 && ms < 1e15 {
+		*t = Timestamp(ms)
+	}
+	return nil
+}
+
+// Label is a name that Cradle may write bare, or as a field of an object.
+type Label string
+
+// UnmarshalJSON takes a string or number, or an object's verb, id, scene or name.
+func (l *Label) UnmarshalJSON(data []byte) error {
+	if data[0] != '{' {
+		return (*ID)(l).UnmarshalJSON(data)
+	}
+	var fields struct{ Verb, ID, Scene, Name ID }
+	decodeLoosely(data, &fields)
+	*l = Label(cmp.Or(fields.Verb, fields.ID, fields.Scene, fields.Name))
+	return nil
+}

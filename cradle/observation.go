@@ -1,0 +1,102 @@
+package cradle
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+)
+
+// Observation is the part of an observation that the gateway acts on. Raw has the whole.
+type Observation struct {
+	Raw   json.RawMessage `json:"-"`
+	Agent struct {
+		// ID names the character in target, players, here.people and speech. It need not be the UUID.
+		ID    ID
+		Scene string
+	}
+	Action struct {
+		Phase, Verb, Label string
+	}
+	Places []Place
+	Here   struct {
+		People []Label
+	}
+	Speech struct {
+		Stream ID // one for each page, so it changes on a reload
+		Events []SpeechEvent
+	}
+	Games []Table
+	Verbs VerbSet
+}
+
+// Place is a scene that the character may enter.
+type Place struct {
+	Scene, Name string
+}
+
+// SpeechEvent is one line spoken in the character's scene. Events repeat from one observation to the next.
+type SpeechEvent struct {
+	ID                        ID
+	At                        Timestamp
+	Speaker                   Label
+	Scene, Name, Source, Text string
+}
+
+// ParseObservation reads an observation, and returns nil for one that is missing or null.
+func ParseObservation(raw json.RawMessage) *Observation {
+	if len(raw) == 0 || raw[0] != '{' {
+		return nil
+	}
+	o := &Observation{Raw: raw}
+	decodeLoosely(raw, o)
+	return o
+}
+
+// PlaceName is the display name of the character's scene.
+func (o *Observation) PlaceName() string {
+	for _, place := range o.Places {
+		if place.Scene == o.Agent.Scene {
+			return cmp.Or(place.Name, place.Scene)
+		}
+	}
+	return o.Agent.Scene
+}
+
+// CanEnter reports whether the character is in the scene or is offered it.
+func (o *Observation) CanEnter(scene string) bool {
+	return o.Agent.Scene == scene || slices.ContainsFunc(o.Places, func(p Place) bool { return p.Scene == scene })
+}
+
+// Sees reports whether the other's character is among the people nearby.
+func (o *Observation) Sees(other *Observation) bool {
+	return other.Agent.ID != "" && o.Agent.Scene == other.Agent.Scene && slices.Contains(o.Here.People, Label(other.Agent.ID))
+}
+
+// VerbSet is the verbs that a world advertises. Empty means that it does not say.
+type VerbSet []string
+
+// Allows reports whether the verb is advertised, or nothing is.
+func (v VerbSet) Allows(verb string) bool { return len(v) == 0 || slices.Contains(v, verb) }
+
+// UnmarshalJSON takes a list of names or of objects, or an object keyed by name.
+// A set that names none of the table's verbs was misread, and is left empty.
+func (v *VerbSet) UnmarshalJSON(data []byte) error {
+	var list []Label
+	var keyed map[string]any
+	var verbs VerbSet
+	if data[0] == '{' {
+		decodeLoosely(data, &keyed)
+		maps.DeleteFunc(keyed, func(_ string, offered any) bool { return offered == false })
+		verbs = slices.Sorted(maps.Keys(keyed))
+	} else {
+		decodeLoosely(data, &list)
+		for _, verb := range list {
+			verbs = append(verbs, string(verb))
+		}
+	}
+	if slices.ContainsFunc(verbs, func(verb string) bool { _, known := verbTable[verb]; return known }) {
+		*v = verbs
+	}
+	return nil
+}

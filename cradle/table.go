@@ -1,0 +1,45 @@
+package cradle
+
+import (
+	"encoding/json"
+	"slices"
+)
+
+// TablePlaying is the status of a table once both players sit.
+const TablePlaying = "playing"
+
+// Table is one entry of an observation's games.
+type Table struct {
+	// ID stays raw, so that it goes back to Cradle in the type that it came in.
+	ID      json.RawMessage
+	Status  string
+	Players []Label
+	Turn    int
+	Board   json.RawMessage
+	// Legal is given only on the observer's turn.
+	Legal []map[string]json.RawMessage
+	// Over, Winner and Reason describe a table that has ended, whether played out or cancelled.
+	Over   bool
+	Winner *int // an index into Players; nil for a draw
+	Reason string
+}
+
+// UnmarshalJSON takes the JSON string that the manual describes, or the object itself.
+func (t *Table) UnmarshalJSON(data []byte) error {
+	var inner string
+	if json.Unmarshal(data, &inner) == nil {
+		data = []byte(inner)
+	}
+	type fields Table
+	decodeLoosely(data, (*fields)(t))
+	t.Over = t.Over || t.Status == "over"
+	return nil
+}
+
+// Seat is the index of a character among the players, or -1.
+func (t *Table) Seat(character ID) int { return slices.Index(t.Players, Label(character)) }
+
+// TurnOf reports whether the table waits for this character's move.
+func (t *Table) TurnOf(character ID) bool {
+	return !t.Over && t.Status == TablePlaying && len(t.Legal) > 0 && t.Turn >= 0 && t.Turn == t.Seat(character)
+}
