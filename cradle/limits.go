@@ -34,7 +34,7 @@ var limitNames = []struct {
 	words *regexp.Regexp
 	field func(*Limits) *int
 }{
-	{regexp.MustCompile(`record|save|session|verbs|ttl|retention|window|second|(hours|days|minutes|[^e]ms|agems|bytes|chars)$|(batch|request)min$`), nil},
+	{regexp.MustCompile(`record|save|session|verbs|ttl|retention|window|second|timeout|expir|interval|poll|(hours|days|minutes|[^e]ms|agems|bytes|chars)$|(batch|request)min$`), nil},
 	{regexp.MustCompile(`(action|command).*(permin|minute)|(permin|minute).*(action|command)`), func(l *Limits) *int { return &l.ActionsPerMinute }},
 	{regexp.MustCompile(`request.*(permin|minute)|(permin|minute).*request`), func(l *Limits) *int { return &l.RequestsPerMinute }},
 	{regexp.MustCompile(`history|(action|command).*(perday|daily)|daily.*(action|command)`), func(l *Limits) *int { return &l.CommandsPerDay }},

@@ -20,7 +20,7 @@ type Table struct {
 	Legal []map[string]json.RawMessage
 	// Over, Winner and Reason describe a table that has ended, whether played out or cancelled.
 	Over   bool
-	Winner *int // an index into Players; nil for a draw
+	Winner json.RawMessage
 	Reason string
 }
 
@@ -42,4 +42,17 @@ func (t *Table) Seat(character ID) int { return slices.Index(t.Players, Label(ch
 // TurnOf reports whether the table waits for this character's move.
 func (t *Table) TurnOf(character ID) bool {
 	return !t.Over && t.Status == TablePlaying && len(t.Legal) > 0 && t.Turn >= 0 && t.Turn == t.Seat(character)
+}
+
+// Verdict gives the winner of a table that was played out, or "" for a draw.
+// It is not readable if the table names neither a player's index nor null.
+func (t *Table) Verdict() (winner ID, readable bool) {
+	var seat *int
+	if json.Unmarshal(t.Winner, &seat) != nil || seat != nil && (*seat < 0 || *seat >= len(t.Players)) {
+		return "", false
+	}
+	if seat == nil {
+		return "", true
+	}
+	return ID(t.Players[*seat]), true
 }

@@ -1,0 +1,117 @@
+package session
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"cradle-gateway/clock"
+	"cradle-gateway/cradle"
+	"cradle-gateway/resource"
+)
+
+// Command is a command with everything that the gateway remembers of it.
+type Command struct {
+	// ID and Seq, its place in the order of arrival, are stored beside the record.
+	ID  string `cbor:"-"`
+	Seq int64  `cbor:"-"`
+
+	Verb      string          `cbor:"1,keyasint"`
+	Args      json.RawMessage `cbor:"2,keyasint,omitzero"`
+	Interrupt bool            `cbor:"3,keyasint,omitzero"`
+	Note      string          `cbor:"4,keyasint,omitzero"`
+	// Activity is the talk or match that gave the command, if one did.
+	Activity string `cbor:"5,keyasint,omitzero"`
+
+	Phase  cradle.Phase `cbor:"6,keyasint"`
+	Reason string       `cbor:"7,keyasint,omitzero"`
+	Detail string       `cbor:"8,keyasint,omitzero"`
+
+	CreatedAt clock.Time `cbor:"9,keyasint"`
+	ExpiresAt clock.Time `cbor:"10,keyasint,omitzero"`
+	// SentAt is set with the first intent to send, and cleared only if Cradle certainly did not take it.
+	SentAt  clock.Time `cbor:"11,keyasint,omitzero"`
+	EndedAt clock.Time `cbor:"12,keyasint,omitzero"`
+
+	// Lost is set once a send has gone unanswered. No later refusal can then prove that it never arrived.
+	Lost bool `cbor:"13,keyasint,omitzero"`
+	// Alone is set when a batch that held the command was refused.
+	Alone bool `cbor:"14,keyasint,omitzero"`
+
+	// missing is set when the last results left the command out.
+	missing bool
+}
+
+// NewCommand makes a pending command.
+func NewCommand(c cradle.Command, now clock.Time) *Command {
+	return &Command{ID: c.ID, Verb: c.Verb, Args: c.Args, Interrupt: c.Interrupt, Note: c.Note, Phase: cradle.Pending, CreatedAt: now}
+}
+
+// DecodeCommand reads what Encode wrote.
+func DecodeCommand(id string, seq int64, record []byte) (*Command, error) {
+	c := &Command{ID: id, Seq: seq}
+	if err := cbor.Unmarshal(record, c); err != nil {
+		return nil, fmt.Errorf("reading a stored command: %w", err)
+	}
+	return c, nil
+}
+
+// Encode writes the command's record.
+func (c *Command) Encode() []byte { return encode(c) }
+
+func encode(value any) []byte {
+	data, err := cbor.Marshal(value)
+	if err != nil {
+		panic(err) // our own types always encode
+	}
+	return data
+}
+
+// Wire is the command as Cradle takes it.
+func (c *Command) Wire() cradle.Command {
+	return cradle.Command{ID: c.ID, Verb: c.Verb, Args: c.Args, Interrupt: c.Interrupt, Note: c.Note}
+}
+
+// Resource is the command as callers see it, less what it waits for.
+func (c *Command) Resource() resource.Command {
+	r := resource.Command{
+		ID: c.ID, Verb: c.Verb, Args: c.Args, Interrupt: c.Interrupt, Note: c.Note, Phase: c.Phase, Detail: c.Detail,
+		CreatedAt: c.CreatedAt.UTC(), ExpiresAt: c.ExpiresAt.OrNil(), SentAt: c.SentAt.OrNil(), EndedAt: c.EndedAt.OrNil(),
+	}
+	if r.Args == nil {
+		r.Args = json.RawMessage("{}")
+	}
+	if c.Reason != "" {
+		r.Reason = new(c.Reason)
+	}
+	return r
+}
+
+type lane int
+
+const (
+	urgentLane lane = iota
+	activityLane
+	ordinaryLane
+)
+
+func (c *Command) lane() lane {
+	switch {
+	case c.Interrupt || c.Verb == cradle.VerbGameMove:
+		return urgentLane
+	case c.Activity != "":
+		return activityLane
+	default:
+		return ordinaryLane
+	}
+}
+
+// Overtakes reports whether the command goes before the ordinary ones that came earlier.
+func (c *Command) Overtakes() bool { return c.lane() != ordinaryLane }
+
+// inDoubt reports whether the command was sent, but Cradle has not said that it has it.
+func (c *Command) inDoubt() bool { return c.SentAt != 0 && c.Phase == cradle.Pending }
+
+func (c *Command) deadline() clock.Time { return cmp.Or(c.ExpiresAt, clock.Never) }

@@ -1,0 +1,86 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"cradle-gateway/clock"
+	"cradle-gateway/cradle"
+)
+
+// resendWithin is how long after its first try a command may still be sent again.
+const resendWithin = 10 * time.Minute
+
+// Doubt follows a send whose fate is not known. Its commands keep their slots,
+// and nothing new goes until it is settled, which is what keeps the order.
+type Doubt struct {
+	Step doubtStep `cbor:"1,keyasint,omitzero"`
+	// Stream is the page that was open at the first try, if it was known.
+	Stream cradle.ID `cbor:"2,keyasint,omitzero"`
+	// Refusal is what Cradle seemed to say. It stands if the results do not list the commands.
+	Refusal *refusal `cbor:"3,keyasint,omitzero"`
+}
+
+type refusal struct {
+	Kind    cradle.FailureKind `cbor:"1,keyasint"`
+	Code    string             `cbor:"2,keyasint,omitzero"`
+	Message string             `cbor:"3,keyasint,omitzero"`
+}
+
+type doubtStep int
+
+const (
+	noDoubt     doubtStep = iota
+	doubtAsk              // ask results
+	doubtLook             // Cradle does not know them: see whether a reload could have made it forget
+	doubtResend           // they never arrived
+)
+
+func (m *Machine) doubts() []*Command {
+	return slices.DeleteFunc(slices.Clone(m.sent), func(c *Command) bool { return !c.inDoubt() })
+}
+
+// doubt notes that the reply to a send, if there was one, did not settle this command.
+func (m *Machine) doubt(c *Command, failure *cradle.Failure) {
+	m.Doubt.Step, m.Doubt.Refusal = doubtAsk, nil
+	if failure != nil && failure.Unconfirmed {
+		m.Doubt.Refusal = &refusal{failure.Kind, failure.Code, failure.Message}
+	} else {
+		c.Lost = true
+		m.changed(c)
+	}
+}
+
+func (m *Machine) settleAt(now clock.Time) clock.Time {
+	switch {
+	case m.Doubt.Step != doubtAsk:
+		return clock.Never
+	case m.Offline.active() && m.ResultsAt >= m.Sight.NewsAt && m.ResultsAt > m.doubts()[0].SentAt:
+		return clock.Never // asked already; ask again after the next probe
+	default:
+		return now
+	}
+}
+
+// resolveDoubt takes the commands in doubt that the results did not list.
+func (m *Machine) resolveDoubt(now clock.Time, unknown []*Command) {
+	if m.Doubt.Step != doubtAsk {
+		return
+	}
+	if r := m.Doubt.Refusal; r != nil && len(unknown) > 0 {
+		failure := &cradle.Failure{Kind: r.Kind, Code: r.Code, Message: r.Message}
+		m.refused(now, unknown, failure)
+		m.backOff(now, cradle.OpActions, failure)
+	}
+	m.Doubt.Step, m.Doubt.Refusal = doubtLook, nil
+	if m.Doubt.Stream == "" {
+		m.Doubt.Step = doubtResend
+	}
+}
+
+// mayResend reports whether a command that Cradle does not know is still wanted and still safe to send.
+func (m *Machine) mayResend(now clock.Time, c *Command) bool {
+	// After a reload, "unknown" may also mean begun and then forgotten.
+	reloaded := m.Doubt.Step == doubtLook && m.Doubt.Stream != m.Sight.Stream
+	return !reloaded && m.withdrawn(c) == "" && m.Release.GiveUpAt == 0 && now.Add(m.timeout) < c.SentAt.Add(resendWithin)
+}

@@ -1,0 +1,178 @@
+package session
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"cradle-gateway/clock"
+	"cradle-gateway/cradle"
+	"cradle-gateway/resource"
+)
+
+// Machine is the session of one ID.
+type Machine struct {
+	State
+	orders  Orders
+	timeout time.Duration
+
+	held    []*Command // not sent, in order of arrival
+	sent    []*Command // unfinished at Cradle, or in doubt, in order of sending
+	lastSeq int64
+	changes Changes
+}
+
+// Changes is what must be stored along with the State.
+type Changes struct {
+	Commands []*Command
+	// Observation is a newer one than is stored, or nil.
+	Observation json.RawMessage
+	Heard       []resource.Speech
+}
+
+// Resume continues from a stored state and the commands that have not ended, in
+// order of arrival. timeout is the longest that the owner lets a call take.
+func Resume(now clock.Time, state State, orders Orders, open []*Command, timeout time.Duration) *Machine {
+	m := &Machine{State: state, timeout: timeout}
+	m.Receive(now, orders, open)
+	if intent := m.Intent; intent != nil {
+		// The last owner may have made this call at any time up to its deadline.
+		m.settle(now, intent.Deadline, cradle.Reply{Failure: &cradle.Failure{Kind: cradle.Uncertain}})
+		if intent.Op == cradle.OpActions || intent.Op == cradle.OpRelease {
+			m.Hold.Until = max(m.Hold.Until, intent.Deadline)
+		}
+	}
+	return m
+}
+
+// LastSeq is the place of the latest command received.
+func (m *Machine) LastSeq() int64 { return m.lastSeq }
+
+// Receive takes the current orders, and the commands that came after LastSeq. No call may be open.
+func (m *Machine) Receive(now clock.Time, orders Orders, arrived []*Command) {
+	m.orders = orders
+	for _, c := range arrived {
+		m.lastSeq = c.Seq
+		if c.SentAt != 0 {
+			m.sent = append(m.sent, c)
+		} else {
+			m.held = append(m.held, c)
+		}
+		if c.Interrupt {
+			m.cut(c.Seq, resource.ReasonInterrupted)
+		}
+	}
+	m.InFlight = len(m.sent)
+	if orders.ReleaseSeq > m.Release.Seq {
+		m.Release.Seq, m.Release.Owed = orders.ReleaseSeq, true
+		m.cut(orders.ReleaseSeq, resource.ReasonReleased)
+	}
+	if orders.KeyCheckedAt > m.KeyCheckedAt {
+		m.KeyCheckedAt = orders.KeyCheckedAt
+		m.Budget.SpendCall(now, orders.KeyCheckedAt, 0)
+		if m.Hold.For == resource.WaitKey {
+			m.Hold = Backoff{}
+		}
+	}
+}
+
+func (m *Machine) cut(seq int64, reason string) {
+	if seq > m.Release.CutSeq {
+		m.Release.CutSeq, m.Release.CutReason = seq, reason
+	}
+}
+
+// TakeChanges returns what has changed since it was last called.
+func (m *Machine) TakeChanges() Changes {
+	changes := m.changes
+	m.changes = Changes{}
+	return changes
+}
+
+func (m *Machine) changed(c *Command) {
+	if !slices.Contains(m.changes.Commands, c) {
+		m.changes.Commands = append(m.changes.Commands, c)
+	}
+}
+
+// end gives a command its final phase. One that was sent frees its slot and joins the day's spend.
+func (m *Machine) end(now clock.Time, c *Command, phase cradle.Phase, reason string) {
+	c.Phase, c.Reason, c.EndedAt, c.Lost, c.Alone = phase, reason, now, false, false
+	m.changed(c)
+	if c.SentAt == 0 {
+		m.held = without(m.held, c)
+		return
+	}
+	m.sent = without(m.sent, c)
+	m.InFlight = len(m.sent)
+	m.Budget.SpendCommand(now)
+	if m.Control.held() {
+		m.Control.Lagging = 1
+	}
+}
+
+func (m *Machine) giveUp(now clock.Time, c *Command) {
+	m.end(now, c, cradle.Failed, resource.ReasonOutcomeUnknown)
+}
+
+func without(commands []*Command, c *Command) []*Command {
+	return slices.DeleteFunc(commands, func(other *Command) bool { return other == c })
+}
+
+// withdrawn gives the reason why nobody wants the command any more, or "".
+func (m *Machine) withdrawn(c *Command) string {
+	switch {
+	case c.Seq < m.Release.CutSeq:
+		return m.Release.CutReason
+	case c.Activity != "" && c.Activity != m.orders.Activity:
+		return resource.ReasonActivityEnded
+	default:
+		return ""
+	}
+}
+
+// sweep ends whatever time or an order has ended, and returns when time next will.
+func (m *Machine) sweep(now clock.Time) (next clock.Time) {
+	next = clock.Never
+	for i := 0; i < len(m.held); {
+		switch c := m.held[i]; {
+		case m.withdrawn(c) != "":
+			m.end(now, c, cradle.Cancelled, m.withdrawn(c))
+		case c.deadline() <= now:
+			m.end(now, c, cradle.Cancelled, resource.ReasonExpired)
+		case !m.Sight.Verbs.Allows(c.Verb) && m.sightIsCurrent(now):
+			m.end(now, c, cradle.Failed, resource.ReasonVerbNotOffered)
+		default:
+			next, i = min(next, c.deadline()), i+1
+		}
+	}
+	for _, c := range slices.Clone(m.sent) {
+		forgottenAt := c.SentAt.Add(cradle.Memory)
+		switch {
+		case forgottenAt <= now, c.inDoubt() && m.Doubt.Step != doubtAsk && !m.mayResend(now, c):
+			m.giveUp(now, c)
+		case c.Verb == cradle.VerbPlay && m.withdrawn(c) == resource.ReasonActivityEnded && m.Release.GiveUpAt == 0:
+			m.Release.Owed = true // only a release gets the character up from an abandoned table
+		default:
+			next = min(next, forgottenAt)
+		}
+	}
+	if len(m.doubts()) == 0 {
+		m.Doubt = Doubt{}
+	}
+	if len(m.sent) == 0 {
+		m.Release.GiveUpAt, m.Watch = 0, Watchdog{}
+	}
+	if m.Control.held() {
+		lapse := m.Control.TouchedAt.Add(cradle.Lease)
+		if lapse <= now {
+			m.Control = Control{}
+		} else {
+			next = min(next, lapse)
+		}
+	}
+	if !m.Control.held() && len(m.sent) == 0 {
+		m.Release.Owed = false
+	}
+	return next
+}

@@ -1,0 +1,285 @@
+package session
+
+import (
+	"time"
+
+	"cradle-gateway/clock"
+	"cradle-gateway/cradle"
+	"cradle-gateway/resource"
+)
+
+const (
+	// Linger is how long a character is kept after its work, in case more follows.
+	Linger = 30 * time.Second
+	// observeEvery keeps the lease, with time to spare for a failure or two.
+	observeEvery = 35 * time.Second
+	// idsPerResults is all that Cradle is sure to take.
+	idsPerResults = 5
+)
+
+// Step is what the owner is to do next: make a call, or else park, or else sleep.
+type Step struct {
+	Call *cradle.Request
+	// Park means that the session has nothing left to do, and may be dropped.
+	Park   bool
+	WakeAt clock.Time
+}
+
+// option is a call that the session wants to make, and the earliest that it may.
+type option struct {
+	op   cradle.Op
+	at   clock.Time
+	poll bool // it is paced, to leave requests for the others
+}
+
+// Plan decides the next step. If that is a call, the State now holds the intent.
+func (m *Machine) Plan(now clock.Time) Step {
+	wake := m.sweep(now)
+	busy := m.busy(now)
+	if busy || !m.Control.held() {
+		m.Control.IdleSince = 0
+	} else if m.Control.IdleSince == 0 {
+		m.Control.IdleSince = now
+	}
+
+	open := max(m.Hold.Until, m.Budget.RequestAt(now, m.orders.Limits))
+	for _, o := range [...]option{ // in order of priority
+		{op: cradle.OpResults, at: m.settleAt(now), poll: true},
+		{op: cradle.OpRelease, at: m.releaseAt(now)},
+		{op: cradle.OpObserve, at: m.leaseAt(now, busy)},
+		{op: cradle.OpActions, at: m.sendAt(now)},
+		{op: cradle.OpResults, at: m.resultsAt(now), poll: true},
+		{op: cradle.OpObserve, at: m.lookAt(now, busy), poll: true},
+	} {
+		if o.at = max(o.at, open); o.poll {
+			o.at = max(o.at, m.Budget.PollAt(now, m.orders.Limits))
+		}
+		if o.at <= now {
+			return Step{Call: m.begin(now, o)}
+		}
+		wake = min(wake, o.at)
+	}
+	if len(m.held)+len(m.sent) == 0 && !m.Control.held() && !m.watching() {
+		m.Offline = Backoff{} // nobody can say any more
+		return Step{Park: true}
+	}
+	if due := m.dueAt(now).Add(-cradle.Lease); due > now {
+		wake = min(wake, due)
+	}
+	return Step{WakeAt: wake}
+}
+
+// Leave is Plan for a node that is stopping: it hands back a character that only lingers, and otherwise returns nil.
+func (m *Machine) Leave(now clock.Time) *cradle.Request {
+	if !m.Control.held() || m.busy(now) || max(m.Hold.Until, m.Budget.RequestAt(now, m.orders.Limits)) > now {
+		return nil
+	}
+	return m.begin(now, option{op: cradle.OpRelease})
+}
+
+// watching reports whether an activity needs the character observed.
+func (m *Machine) watching() bool { return m.orders.InWorld && !m.orders.Paused }
+
+// busy reports whether there is reason to hold the character.
+func (m *Machine) busy(now clock.Time) bool {
+	return len(m.sent) > 0 || m.watching() || m.dueAt(now) <= now.Add(cradle.Lease)
+}
+
+// dueAt is the earliest that a held command can go.
+func (m *Machine) dueAt(now clock.Time) clock.Time {
+	next := m.next()
+	if next == nil {
+		return clock.Never
+	}
+	_, at := m.Wait(now, m.orders, next, 0)
+	return at
+}
+
+// next is the held command that goes first, or nil if none may.
+func (m *Machine) next() *Command {
+	var first *Command
+	for _, c := range m.held {
+		if first == nil || c.lane() < first.lane() {
+			first = c
+		}
+	}
+	if first == nil || m.orders.Paused || first.lane() == ordinaryLane && m.orders.Activity != "" {
+		return nil
+	}
+	return first
+}
+
+func (m *Machine) releaseAt(now clock.Time) clock.Time {
+	switch {
+	case m.Doubt.Step == doubtAsk:
+		return clock.Never
+	case m.Release.Owed && len(m.sent) > 0:
+		return max(now, m.Offline.Until)
+	case m.Release.Owed:
+		return now
+	case m.Control.IdleSince != 0:
+		return m.Control.IdleSince.Add(Linger)
+	default:
+		return clock.Never
+	}
+}
+
+// leaseAt is when to observe so as to take or keep control, or to see whether the runtime is back.
+func (m *Machine) leaseAt(now clock.Time, busy bool) clock.Time {
+	var at clock.Time
+	switch {
+	case !busy:
+		return clock.Never
+	case m.Offline.active():
+		at = m.Offline.Until
+	case m.Control.held():
+		at = max(m.Control.LookedAt, m.Control.Since).Add(observeEvery)
+	case len(m.sent) > 0 || m.watching():
+		at = now
+	default:
+		return clock.Never // the command itself will take control
+	}
+	return max(at, m.quietUntil())
+}
+
+// quietUntil is the end of the time after a release in which nothing may take control again.
+func (m *Machine) quietUntil() clock.Time { return max(m.Release.QuietUntil, m.Release.GiveUpAt) }
+
+// lookAt is when to observe for the sake of news: just after the runtime's next upload.
+func (m *Machine) lookAt(now clock.Time, busy bool) clock.Time {
+	next := m.next()
+	checkVerb := busy && next != nil && !m.Sight.Verbs.Allows(next.Verb)
+	switch {
+	case m.Offline.active() || m.Release.Owed:
+		return clock.Never
+	case len(m.sent) == 0 && !m.watching() && m.Control.Lagging == 0 && !checkVerb:
+		return clock.Never
+	case m.Control.LookedAt == 0 || m.Doubt.Step == doubtLook:
+		return max(now, m.quietUntil())
+	default:
+		return max(m.Tick.next(m.Control.LookedAt), m.quietUntil())
+	}
+}
+
+// resultsAt is when to ask after the sent commands. Nothing changes between uploads, so it follows them.
+func (m *Machine) resultsAt(now clock.Time) clock.Time {
+	switch {
+	case len(m.sent) == 0:
+		return clock.Never
+	case m.Sight.NewsAt > m.ResultsAt:
+		return now
+	case m.Offline.active():
+		return clock.Never
+	case m.Tick.Period == 0 || !m.Control.held():
+		return m.Tick.next(m.ResultsAt)
+	default: // in case the observations stop showing the ticks
+		return m.ResultsAt.Add(m.Tick.Period * 3 / 2)
+	}
+}
+
+// sendAt is when the next command can go, or Never while that depends on Cradle's word.
+func (m *Machine) sendAt(now clock.Time) clock.Time {
+	if m.Doubt.Step == doubtResend && !m.Offline.active() && !m.Release.Owed {
+		return max(m.Budget.ActionAt(now, m.orders.Limits, 1), m.Full.Until, m.quietUntil())
+	}
+	next := m.next()
+	if next == nil || !m.Sight.Verbs.Allows(next.Verb) {
+		return clock.Never
+	}
+	if obstacle, _ := m.awaited(now, m.orders, next, 0); obstacle != "" {
+		return clock.Never
+	}
+	_, at := m.Wait(now, m.orders, next, 0)
+	return at
+}
+
+// batch picks the commands for one request: the next, and as many behind it in its lane as fit.
+func (m *Machine) batch(now clock.Time) []*Command {
+	resend, limits := m.Doubt.Step == doubtResend, m.orders.Limits
+	queue, first := m.held, m.next()
+	if resend {
+		queue = m.doubts()
+		first = queue[0]
+	}
+	batch := []*Command{first}
+	// An interrupt might cancel its own batch, and a probe of a full queue should ask for little.
+	if first.lane() == urgentLane || first.Alone || m.Full.active() {
+		return batch
+	}
+	for _, c := range queue {
+		if c == first || c.lane() != first.lane() {
+			continue
+		}
+		fits := m.Budget.ActionAt(now, limits, len(batch)+1) <= now
+		if !resend {
+			obstacle, _ := m.Wait(now, m.orders, c, len(batch))
+			fits = obstacle == resource.WaitTurn
+		}
+		if !fits || len(batch) == limits.Batch || c.Alone || !m.Sight.Verbs.Allows(c.Verb) {
+			break
+		}
+		batch = append(batch, c)
+	}
+	return batch
+}
+
+// begin records the intent to make a call, and returns the call.
+func (m *Machine) begin(now clock.Time, o option) *cradle.Request {
+	request := &cradle.Request{Op: o.op}
+	m.Intent = &Intent{Op: o.op, At: now, Deadline: now.Add(m.timeout)}
+	if o.poll {
+		m.Budget.SpendPoll(now, m.orders.Limits)
+	}
+	switch o.op {
+	case cradle.OpActions:
+		for _, c := range m.batch(now) {
+			request.Commands = append(request.Commands, c.Wire())
+			m.Intent.IDs = append(m.Intent.IDs, c.ID)
+			m.markSent(now, c)
+		}
+	case cradle.OpResults:
+		request.IDs = m.idsToAsk()
+		m.Intent.IDs = request.IDs
+	}
+	if o.op.TakesControl() && !m.Control.held() {
+		m.Control = Control{Since: now, TouchedAt: now}
+	}
+	return request
+}
+
+func (m *Machine) markSent(now clock.Time, c *Command) {
+	if c.SentAt != 0 {
+		return
+	}
+	if len(m.sent) == 0 {
+		m.ResultsAt = now
+	}
+	c.SentAt, m.Doubt.Stream = now, m.Sight.Stream
+	m.held, m.sent = without(m.held, c), append(m.sent, c)
+	m.InFlight = len(m.sent)
+	m.changed(c)
+}
+
+// idsToAsk takes the commands in doubt first, then the urgent, then the oldest: those end soonest.
+func (m *Machine) idsToAsk() []string {
+	var ids []string
+	for rank := range 3 {
+		for _, c := range m.sent {
+			if c.askRank() == rank && len(ids) < idsPerResults {
+				ids = append(ids, c.ID)
+			}
+		}
+	}
+	return ids
+}
+
+func (c *Command) askRank() int {
+	switch {
+	case c.inDoubt():
+		return 0
+	case c.lane() == urgentLane:
+		return 1
+	default:
+		return 2
+	}
+}

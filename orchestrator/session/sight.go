@@ -1,0 +1,98 @@
+package session
+
+import (
+	"cmp"
+	"hash/crc32"
+	"slices"
+
+	"cradle-gateway/clock"
+	"cradle-gateway/cradle"
+	"cradle-gateway/resource"
+)
+
+// rememberedLines covers the lines of several scenes, which repeat for two minutes each.
+const rememberedLines = 48
+
+// Sight is what the session keeps of the observations.
+type Sight struct {
+	// At is when the stored observation was first seen.
+	At clock.Time `cbor:"1,keyasint,omitzero"`
+	// NewsAt is when there was last reason to think that the results have changed.
+	NewsAt clock.Time `cbor:"2,keyasint,omitzero"`
+
+	Scene  string         `cbor:"3,keyasint,omitzero"`
+	Place  string         `cbor:"4,keyasint,omitzero"`
+	Action string         `cbor:"5,keyasint,omitzero"`
+	Stream cradle.ID      `cbor:"6,keyasint,omitzero"`
+	Verbs  cradle.VerbSet `cbor:"7,keyasint,omitzero"`
+	// Heard holds the LineKey of the latest speech.
+	Heard []uint32 `cbor:"8,keyasint,omitzero"`
+}
+
+// LineKey identifies a speech event, however often Cradle repeats it.
+func LineKey(o *cradle.Observation, event cradle.SpeechEvent) uint32 {
+	return crc32.ChecksumIEEE([]byte(string(o.Speech.Stream) + "\x00" + string(event.ID) + "\x00" + event.Text))
+}
+
+// sightIsCurrent reports whether Sight is as recent as looking can make it.
+func (m *Machine) sightIsCurrent(now clock.Time) bool {
+	return m.Control.Fresh || m.Control.LookedAt != 0 && now.Sub(m.Control.Since) > 3*longestTick
+}
+
+// observed takes the reply to observe.
+func (m *Machine) observed(now clock.Time, intent *Intent, reply cradle.Reply) {
+	if m.Offline.active() && m.Release.GiveUpAt != 0 {
+		m.Release.GiveUpAt = now.Add(m.Tick.atMost(3)) // the release has only now reached a runtime
+	}
+	m.Offline = Backoff{}
+
+	lastLook := m.Control.LookedAt
+	m.Control.LookedAt = intent.At
+	uploaded := m.Tick.learn(reply.AsOf, lastLook, intent.At)
+	// Without a usable as_of, time alone has to vouch for an upload.
+	presumed := reply.AsOf == 0 || now.Sub(max(m.Sight.At, m.Control.Since)) > longestTick
+	if uploaded {
+		m.Sight.NewsAt = now
+	}
+	if uploaded && lastLook != 0 || presumed {
+		m.Control.Lagging = max(m.Control.Lagging-1, 0)
+	}
+	if o := reply.Observation; o != nil {
+		m.watchForReload(now, o, lastLook)
+		if uploaded || presumed || lastLook == 0 || o.Speech.Stream != m.Sight.Stream {
+			m.see(now, o)
+		}
+		m.Control.Fresh = m.Control.Fresh || lastLook != 0 && (uploaded || presumed)
+	}
+	if m.Doubt.Step == doubtLook && m.Doubt.Stream == m.Sight.Stream {
+		m.Doubt.Step = doubtResend
+	}
+}
+
+func (m *Machine) see(now clock.Time, o *cradle.Observation) {
+	const longestLabel = 80
+	s := &m.Sight
+	s.At, s.Stream, s.Verbs = now, cmp.Or(o.Speech.Stream, s.Stream), o.Verbs
+	s.Scene, s.Place = cradle.Clip(o.Agent.Scene, longestLabel), cradle.Clip(o.PlaceName(), longestLabel)
+	s.Action = o.Action.Phase
+	if doing := cmp.Or(o.Action.Label, o.Action.Verb); doing != "" && s.Action != "" {
+		s.Action = doing + " · " + s.Action
+	}
+	s.Action = cradle.Clip(s.Action, longestLabel)
+	m.changes.Observation = o.Raw
+
+	events := o.Speech.Events
+	for _, event := range events[max(len(events)-rememberedLines, 0):] {
+		key := LineKey(o, event)
+		if event.Text == "" || slices.Contains(s.Heard, key) {
+			continue
+		}
+		s.Heard = append(s.Heard, key)
+		m.changes.Heard = append(m.changes.Heard, resource.Speech{
+			At: m.Tick.local(event.At, now).UTC(), Speaker: cradle.Clip(cmp.Or(event.Name, string(event.Speaker)), longestLabel),
+			Text: cradle.Clip(event.Text, 1000), Scene: cradle.Clip(event.Scene, longestLabel), Source: cradle.Clip(event.Source, longestLabel),
+			Own: o.Agent.ID != "" && cradle.ID(event.Speaker) == o.Agent.ID,
+		})
+	}
+	s.Heard = s.Heard[max(len(s.Heard)-rememberedLines, 0):]
+}
