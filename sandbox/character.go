@@ -1,0 +1,139 @@
+package sandbox
+
+import "time"
+
+// needs run from 0 to 100, and more is better.
+type needs struct{ health, energy, fullness float64 }
+
+var wellRested = needs{health: 100, energy: 90, fullness: 85}
+
+// Needs fall by the real hour, so that a short tick does not starve anyone.
+const (
+	energyPerHour   = 8
+	fullnessPerHour = 10
+	starvingPerHour = 20
+
+	criticalHealth = 15
+	criticalEnergy = 3
+	survivalTime   = 3 * time.Minute
+)
+
+func (n *needs) restore(health, energy, fullness float64) {
+	n.health = min(max(n.health+health, 1), 100)
+	n.energy = min(max(n.energy+energy, 0), 100)
+	n.fullness = min(max(n.fullness+fullness, 0), 100)
+}
+
+// character is someone in a world: a player's, or one of the game's own.
+type character struct {
+	world    *world
+	player   *account  // nil for the game's own
+	resident *resident // nil for a player's
+	id, name string
+	scene    *scene
+	table    *table // seated at, or invited to
+
+	needs
+	fighter  bool
+	level    int
+	gp       int
+	memories int            // not yet written down
+	bag      map[string]int // its own
+	bundle   map[string]int // on the way to the guild's store
+
+	direct    bool // the runtime has it under direct control
+	surviving int  // ticks left
+	nextWhim  int  // the tick of automatic life's next step
+
+	task      *task
+	ended     actionView // how the last task ended
+	endedTick int
+	begun     int // commands in this session
+}
+
+// live is one tick of a player's character.
+func (c *character) live() {
+	c.wear()
+	switch {
+	case c.surviving > 0:
+		if c.surviving--; c.surviving == 0 {
+			c.restore(60, 70, 60)
+		}
+	case c.health < criticalHealth || c.energy < criticalEnergy:
+		c.surviving = c.world.ticksIn(survivalTime)
+		c.leaveTable("a player is unwell")
+		c.world.speak(c, sourceSimulation, nil, "잠깐만, 숨 좀 돌리고.")
+	case c.direct:
+		c.player.runQueue()
+	case c.world.tick >= c.nextWhim && c.table == nil:
+		c.followWhim()
+	}
+}
+
+func (c *character) wear() {
+	hours := float64(c.world.opts.Tick) * (1 / float64(time.Hour))
+	c.energy -= energyPerHour * hours
+	if c.fullness -= fullnessPerHour * hours; c.fullness < 0 {
+		c.fullness = 0
+		c.health -= starvingPerHour * hours
+	}
+}
+
+func (w *world) whimTick() int { return w.ticksFromNow(24, 72) }
+
+// followWhim is automatic life: it looks after itself, delivers what was gathered, and wanders.
+func (c *character) followWhim() {
+	w := c.world
+	c.nextWhim = w.whimTick()
+	c.restore(10, 10, 10)
+	if len(c.bundle) == 0 {
+		c.scene = oneOf(w.dice, safeScenes)
+		return
+	}
+	c.scene = lobby
+	for item, n := range c.bundle {
+		w.stock[item] += n
+		c.gp += n
+	}
+	clear(c.bundle)
+}
+
+// free reports whether the character could take up a talk or a game.
+func (c *character) free() bool {
+	return c.table == nil && c.task == nil && c.surviving == 0 && (c.resident == nil || !c.resident.absorbed)
+}
+
+func (c *character) fitToPlay() bool {
+	return c.health >= 2*criticalHealth && c.energy >= 2*criticalEnergy
+}
+
+// neighbour finds someone else in the scene, by ID or else by name.
+func (c *character) neighbour(target string) *character {
+	var named *character
+	for _, other := range c.world.people {
+		switch {
+		case other == c || other.scene != c.scene:
+		case other.id == target:
+			return other
+		case other.name == target && named == nil:
+			named = other
+		}
+	}
+	return named
+}
+
+func (c *character) doing() string {
+	switch {
+	case c.surviving > 0:
+		return "recovering"
+	case c.task != nil:
+		return c.task.label
+	case c.table != nil && !c.direct:
+		return labelPlaying
+	case c.resident != nil:
+		return c.resident.doing
+	case c.direct:
+		return "standing by"
+	}
+	return "wandering"
+}

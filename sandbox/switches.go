@@ -1,0 +1,54 @@
+package sandbox
+
+import "time"
+
+// SetOnline stops or resumes the ticks of the ID's whole world, as a computer's sleep does. The page is not reloaded.
+func (s *Sandbox) SetOnline(now time.Time, id string, online bool) {
+	s.at(now, id, func(a *account) { a.world.online = online })
+}
+
+// Reload reloads the page of the ID's world: speech and tables vanish, the
+// stream changes, and every character's unfinished commands meet Options.OnReload.
+func (s *Sandbox) Reload(now time.Time, id string) {
+	s.at(now, id, func(a *account) { a.world.reload(now) })
+}
+
+// RevokeKey makes every key of the ID invalid.
+func (s *Sandbox) RevokeKey(id string) {
+	s.with(id, func(a *account) {
+		for key := range a.keys {
+			a.keys[key] = false
+		}
+	})
+}
+
+// IssueKey returns a new valid key for the ID. Earlier keys stay as they are.
+func (s *Sandbox) IssueKey(id string) (key string) {
+	s.with(id, func(a *account) {
+		s.grant(a, "")
+		key = a.Key
+	})
+	return key
+}
+
+// Exhaust drains health and energy, so that survival goes first for three minutes from the next tick.
+func (s *Sandbox) Exhaust(now time.Time, id string) {
+	s.at(now, id, func(a *account) { a.health, a.energy = criticalHealth/2, 0 })
+}
+
+// Delay makes a verb take d, rounded up to whole ticks; 0 restores its own length.
+// For play it is the time taken to sit down.
+func (s *Sandbox) Delay(id, verb string, d time.Duration) {
+	s.with(id, func(a *account) { a.delays[verb] = a.world.ticksIn(d) })
+}
+
+// Refuse answers 400 to any batch that brings this command, valid though it is.
+func (s *Sandbox) Refuse(id, commandID string) {
+	s.with(id, func(a *account) { a.doomed[commandID] = true })
+}
+
+// Throttle answers the ID's calls with 429 for d, although it broke no limit.
+// Only a call before a Retry-After that the caller was told is an offence.
+func (s *Sandbox) Throttle(now time.Time, id string, d time.Duration) {
+	s.with(id, func(a *account) { a.throttledUntil = now.Add(d) })
+}
