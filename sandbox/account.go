@@ -62,7 +62,7 @@ func newAccount(public Account) *account {
 	return &account{
 		Account: public,
 		keys:    map[string]bool{},
-		book:    book{position: map[string]int{}},
+		book:    newBook(),
 		known:   map[string]*command{},
 		delays:  map[string]int{},
 		doomed:  map[string]bool{},

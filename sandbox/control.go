@@ -1,15 +1,10 @@
 package sandbox
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"net"
-	"net/http"
-	"net/url"
 	"slices"
 	"time"
 
@@ -18,32 +13,58 @@ import (
 
 const maxNewCharacters = 100
 
-// route is one control: what it does, and the reply, or an error in the caller's input.
-type route struct {
+// control is a route that works a switch. Its errors are all the caller's.
+type control struct {
 	pattern string
 	example string // of its body
-	serve   func(s *Sandbox, id string, body controlBody) (any, error)
+	serve   controlFunc
 }
 
-// controlBody has the fields of every control route.
-type controlBody struct {
-	Names    []string `json:"names"`
-	NewStyle bool     `json:"new_style"`
-	Fighters bool     `json:"fighters"`
-	Online   *bool    `json:"online"`
-	Verb     string   `json:"verb"`
-	Command  string   `json:"command"`
-	For      duration `json:"for"`
+// controlFunc is given the account's ID, or "" on a route that names none.
+type controlFunc func(s *Sandbox, id string, body io.Reader) (reply any, err error)
 
-	Latency     duration    `json:"latency"`
-	LoseRequest float64     `json:"lose_request"`
-	LoseReply   float64     `json:"lose_reply"`
-	ServerError float64     `json:"server_error"`
-	Throttle    float64     `json:"throttle"`
-	Ops         []cradle.Op `json:"ops"`
-	Count       int         `json:"count"`
-	Hang        bool        `json:"hang"`
-	EchoKey     bool        `json:"echo_key"`
+const oneAccount = "/sandbox/accounts/{account}"
+
+var controls = []control{
+	{"GET /sandbox/accounts", "", query(func(s *Sandbox, _ string) any { return object{"accounts": s.Accounts()} })},
+	{"POST /sandbox/worlds", `{"names":["Ari","Bo"],"new_style":false,"fighters":false}`, withBody(addWorld)},
+	{"POST /sandbox/faults", `{"latency":"200ms","lose_reply":0.1,"ops":["actions"]}`, withBody(setFaults)},
+	{"GET " + oneAccount + "/ledger", "", query(func(s *Sandbox, id string) any { return s.Ledger(time.Now(), id) })},
+	{"POST " + oneAccount + "/faults", `{"server_error":1,"count":3}`, withBody(setFaults)},
+	{"POST " + oneAccount + "/online", `{"online":false}`, withBody(setOnline)},
+	{"POST " + oneAccount + "/throttle", `{"for":"30s"}`, withBody(throttle)},
+	{"POST " + oneAccount + "/delay", `{"verb":"rest","for":"3m"}`, withBody(delay)},
+	{"POST " + oneAccount + "/refuse", `{"command":"rest-1"}`, withBody(refuse)},
+	{"POST " + oneAccount + "/reload", "", button(func(s *Sandbox, id string) { s.Reload(time.Now(), id) })},
+	{"POST " + oneAccount + "/exhaust", "", button(func(s *Sandbox, id string) { s.Exhaust(time.Now(), id) })},
+	{"POST " + oneAccount + "/revoke-key", "", button((*Sandbox).RevokeKey)},
+	{"POST " + oneAccount + "/issue-key", "", query(func(s *Sandbox, id string) any { return object{"key": s.IssueKey(id)} })},
+}
+
+var done = object{"ok": true}
+
+// withBody decodes strictly, and takes no body for an empty object.
+func withBody[Body any](serve func(*Sandbox, string, Body) (any, error)) controlFunc {
+	return func(s *Sandbox, id string, r io.Reader) (any, error) {
+		var body Body
+		decoder := json.NewDecoder(r)
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&body); err != nil && !errors.Is(err, io.EOF) {
+			return nil, err
+		}
+		return serve(s, id, body)
+	}
+}
+
+func query(answer func(*Sandbox, string) any) controlFunc {
+	return withBody(func(s *Sandbox, id string, _ struct{}) (any, error) { return answer(s, id), nil })
+}
+
+func button(press func(*Sandbox, string)) controlFunc {
+	return query(func(s *Sandbox, id string) any {
+		press(s, id)
+		return done
+	})
 }
 
 type duration time.Duration
@@ -57,169 +78,77 @@ func (d *duration) UnmarshalText(text []byte) error {
 	return err
 }
 
-var done = object{"ok": true}
-
-var routes = []route{
-	{"GET /sandbox/accounts", "", func(s *Sandbox, _ string, _ controlBody) (any, error) {
-		return object{"accounts": s.Accounts()}, nil
-	}},
-	{"POST /sandbox/worlds", `{"names":["Ari","Bo"],"new_style":false,"fighters":false}`, (*Sandbox).serveNewWorld},
-	{"POST /sandbox/faults", `{"latency":"200ms","lose_reply":0.1,"ops":["actions"]}`, (*Sandbox).serveFaults},
-	{"POST /sandbox/accounts/{account}/faults", `{"server_error":1,"count":3}`, (*Sandbox).serveFaults},
-	{"GET /sandbox/accounts/{account}/ledger", "", func(s *Sandbox, id string, _ controlBody) (any, error) {
-		return s.Ledger(time.Now(), id), nil
-	}},
-	{"POST /sandbox/accounts/{account}/online", `{"online":false}`, func(s *Sandbox, id string, b controlBody) (any, error) {
-		if b.Online == nil {
-			return nil, errors.New("online must be true or false")
-		}
-		s.SetOnline(time.Now(), id, *b.Online)
-		return done, nil
-	}},
-	{"POST /sandbox/accounts/{account}/reload", "", func(s *Sandbox, id string, _ controlBody) (any, error) {
-		s.Reload(time.Now(), id)
-		return done, nil
-	}},
-	{"POST /sandbox/accounts/{account}/exhaust", "", func(s *Sandbox, id string, _ controlBody) (any, error) {
-		s.Exhaust(time.Now(), id)
-		return done, nil
-	}},
-	{"POST /sandbox/accounts/{account}/throttle", `{"for":"30s"}`, func(s *Sandbox, id string, b controlBody) (any, error) {
-		if b.For == 0 {
-			return nil, errors.New(`for must be a duration such as "30s"`)
-		}
-		s.Throttle(time.Now(), id, time.Duration(b.For))
-		return done, nil
-	}},
-	{"POST /sandbox/accounts/{account}/delay", `{"verb":"rest","for":"3m"}`, func(s *Sandbox, id string, b controlBody) (any, error) {
-		if !slices.Contains(originalVerbs, b.Verb) {
-			return nil, fmt.Errorf("verb must be one of %v", originalVerbs)
-		}
-		s.Delay(id, b.Verb, time.Duration(b.For))
-		return done, nil
-	}},
-	{"POST /sandbox/accounts/{account}/refuse", `{"command":"rest-1"}`, func(s *Sandbox, id string, b controlBody) (any, error) {
-		if b.Command == "" {
-			return nil, errors.New("command must be a command's ID")
-		}
-		s.Refuse(id, b.Command)
-		return done, nil
-	}},
-	{"POST /sandbox/accounts/{account}/revoke-key", "", func(s *Sandbox, id string, _ controlBody) (any, error) {
-		s.RevokeKey(id)
-		return done, nil
-	}},
-	{"POST /sandbox/accounts/{account}/issue-key", "", func(s *Sandbox, id string, _ controlBody) (any, error) {
-		return object{"key": s.IssueKey(id)}, nil
-	}},
+type worldBody struct {
+	Names    []string `json:"names"`
+	NewStyle bool     `json:"new_style"`
+	Fighters bool     `json:"fighters"`
 }
 
-// Handler serves the protocol on the real clock with Faults applied, the control routes under /sandbox/, and an index.
-func (s *Sandbox) Handler() http.Handler {
-	controls := http.NewServeMux()
-	for _, r := range routes {
-		controls.HandleFunc(r.pattern, func(w http.ResponseWriter, request *http.Request) {
-			status, reply := s.control(r, request)
-			writeJSON(w, status, reply)
-		})
-	}
-	mux := http.NewServeMux()
-	mux.HandleFunc("/", s.serveProtocol)
-	mux.HandleFunc("GET /{$}", s.serveIndex)
-	mux.HandleFunc("/sandbox/", func(w http.ResponseWriter, r *http.Request) {
-		if !fromLocalTool(r) {
-			writeJSON(w, http.StatusForbidden, object{"error": "the controls take no request from a web page, and only a loopback Host"})
-			return
-		}
-		controls.ServeHTTP(w, r)
-	})
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set(Header, s.opts.Dialect.String())
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		mux.ServeHTTP(w, r)
-	})
-}
-
-// fromLocalTool keeps web pages out: a page's request names its origin or site, and a rebound DNS name shows in Host.
-func fromLocalTool(r *http.Request) bool {
-	host := (&url.URL{Host: r.Host}).Hostname()
-	typedByHand := cmp.Or(r.Header.Get("Sec-Fetch-Site"), "none") == "none"
-	return r.Header["Origin"] == nil && typedByHand && (host == "localhost" || net.ParseIP(host).IsLoopback())
-}
-
-func (s *Sandbox) control(r route, request *http.Request) (status int, reply any) {
-	var id string
-	if name := request.PathValue("account"); name != "" {
-		accounts := s.Accounts()
-		i := slices.IndexFunc(accounts, func(a Account) bool { return a.ID == name || a.Name == name })
-		if i < 0 {
-			return http.StatusNotFound, object{"error": "no account has that name or ID"}
-		}
-		id = accounts[i].ID
-	}
-	body, err := readControlBody(request.Body)
-	if err == nil {
-		reply, err = r.serve(s, id, body)
-	}
-	if err != nil {
-		return http.StatusBadRequest, object{"error": err.Error()}
-	}
-	return http.StatusOK, reply
-}
-
-func readControlBody(r io.Reader) (body controlBody, err error) {
-	decoder := json.NewDecoder(io.LimitReader(r, maxBody))
-	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(&body); errors.Is(err, io.EOF) {
-		return body, nil
-	}
-	return body, err
-}
-
-func (s *Sandbox) serveNewWorld(_ string, b controlBody) (any, error) {
-	if len(b.Names) == 0 || len(b.Names) > maxNewCharacters {
+func addWorld(s *Sandbox, _ string, body worldBody) (any, error) {
+	if len(body.Names) == 0 || len(body.Names) > maxNewCharacters {
 		return nil, fmt.Errorf("names must list 1 to %d characters", maxNewCharacters)
 	}
-	characters := make([]Character, len(b.Names))
-	for i, name := range b.Names {
+	characters := make([]Character, len(body.Names))
+	for i, name := range body.Names {
 		if rule := cradle.CheckText(name, cradle.MaxLine); rule != "" {
 			return nil, fmt.Errorf("names[%d] %s", i, rule)
 		}
-		characters[i] = Character{Name: name, Fighter: b.Fighters}
+		characters[i] = Character{Name: name, Fighter: body.Fighters}
 	}
 	kind := Original
-	if b.NewStyle {
+	if body.NewStyle {
 		kind = NewStyle
 	}
 	return object{"accounts": s.AddWorld(time.Now(), kind, characters...)}, nil
 }
 
-func (s *Sandbox) serveFaults(id string, b controlBody) (any, error) {
-	f := Faults{
-		Latency: time.Duration(b.Latency), LoseRequest: b.LoseRequest, LoseReply: b.LoseReply,
-		ServerError: b.ServerError, Throttle: b.Throttle, Ops: b.Ops, Count: b.Count, Hang: b.Hang, EchoKey: b.EchoKey,
-	}
-	if err := f.Validate(); err != nil {
+type faultsBody struct {
+	Faults
+	Latency duration `json:"latency"`
+}
+
+func setFaults(s *Sandbox, id string, body faultsBody) (any, error) {
+	body.Faults.Latency = time.Duration(body.Latency)
+	if err := body.Validate(); err != nil {
 		return nil, err
 	}
-	s.SetFaults(id, f)
+	s.SetFaults(id, body.Faults)
 	return done, nil
 }
 
-func (s *Sandbox) serveIndex(w http.ResponseWriter, _ *http.Request) {
-	var page bytes.Buffer
-	fmt.Fprintf(&page, "%s\nDialect %s, one tick every %s.\n\n", notice, s.opts.Dialect, s.opts.Tick)
-	fmt.Fprintf(&page, "Cradle's protocol:\n  POST %s\n  GET %[2]s\n  POST %[2]s\n\n", cradle.PathMe, cradle.PathAgent)
-	page.WriteString("Controls, for curl on this machine; {account} is a name or an ID:\n")
-	for _, r := range routes {
-		fmt.Fprintf(&page, "  %-44s %s\n", r.pattern, r.example)
+func setOnline(s *Sandbox, id string, body struct{ Online *bool }) (any, error) {
+	if body.Online == nil {
+		return nil, errors.New("online must be true or false")
 	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	_, _ = page.WriteTo(w) // the caller may have gone
+	s.SetOnline(time.Now(), id, *body.Online)
+	return done, nil
 }
 
-func writeJSON(w http.ResponseWriter, status int, value any) {
-	w.Header().Set("Content-Type", "application/json; charset=utf-8")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(value) // the caller may have gone
+func throttle(s *Sandbox, id string, body struct{ For duration }) (any, error) {
+	if body.For == 0 {
+		return nil, errors.New(`for must be a duration such as "30s"`)
+	}
+	s.Throttle(time.Now(), id, time.Duration(body.For))
+	return done, nil
+}
+
+type delayBody struct {
+	Verb string
+	For  duration
+}
+
+func delay(s *Sandbox, id string, body delayBody) (any, error) {
+	if !slices.Contains(originalVerbs, body.Verb) {
+		return nil, fmt.Errorf("verb must be one of %v", originalVerbs)
+	}
+	s.Delay(id, body.Verb, time.Duration(body.For))
+	return done, nil
+}
+
+func refuse(s *Sandbox, id string, body struct{ Command string }) (any, error) {
+	if body.Command == "" {
+		return nil, errors.New("command must be a command's ID")
+	}
+	s.Refuse(id, body.Command)
+	return done, nil
 }

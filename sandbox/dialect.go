@@ -47,7 +47,7 @@ func (o *Options) stamp(t time.Time) any {
 	case o.Dialect == Nested:
 		return t.Add(o.Skew).UnixMilli()
 	}
-	return t.Add(o.Skew).UTC().Format("2006-01-02T15:04:05.000Z07:00")
+	return t.Add(o.Skew).UTC().Truncate(time.Millisecond).Format(time.RFC3339Nano)
 }
 
 // retryAfter rounds a wait up to what the header can say, and returns the header and the time that it means.

@@ -54,6 +54,8 @@ type call struct {
 	key     string
 	account *account // whose key it bears; nil for a stranger
 	echoKey bool
+
+	boundCaller bool // its reply sets a new Retry-After
 }
 
 // Exchange answers a request that arrives at now, with no network faults.

@@ -17,16 +17,16 @@ import (
 // Faults are the troubles of a network, which Handler adds. The chances run
 // from 0 to 1 and are tried in the order of the fields; at most one strikes a call.
 type Faults struct {
-	Latency     time.Duration // half on the way in, half on the way out
-	LoseRequest float64
-	LoseReply   float64
-	ServerError float64 // before or after the request took effect, as JSON or as a proxy's HTML
-	Throttle    float64 // a 429 that no limit called for
+	Latency     time.Duration `json:"-"` // half on the way in, half on the way out
+	LoseRequest float64       `json:"lose_request"`
+	LoseReply   float64       `json:"lose_reply"`
+	ServerError float64       `json:"server_error"` // before or after the request took effect, as JSON or as a proxy's HTML
+	Throttle    float64       `json:"throttle"`     // a 429 that no limit called for
 
-	Ops     []cradle.Op // which calls suffer; empty is all
-	Count   int         // the faults are lifted after this many strikes; 0 is never. With no chance set, each call is one
-	Hang    bool        // a lost message hangs until the caller gives up, instead of closing the connection
-	EchoKey bool        // error bodies quote the caller's key
+	Ops     []cradle.Op `json:"ops"`      // which calls suffer; empty is all
+	Count   int         `json:"count"`    // the faults are lifted after this many strikes; 0 is never. With no chance set, each call is one
+	Hang    bool        `json:"hang"`     // a lost message hangs until the caller gives up, instead of closing the connection
+	EchoKey bool        `json:"echo_key"` // error bodies quote the caller's key
 }
 
 // SetFaults replaces the faults of one ID, or with "" those of everyone who has none of their own.
@@ -123,9 +123,14 @@ func (s *Sandbox) serveProtocol(w http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler)
 	}
 	c, f := s.intercept(Request{Method: r.Method, Path: r.URL.RequestURI(), Header: r.Header, Body: body})
-	f.travel(r.Context(), requestLost)
+	if !f.arrives(r.Context(), requestLost) {
+		panic(http.ErrAbortHandler) // net/http's way to close a connection unanswered
+	}
 	response := s.deliver(c, f)
-	f.travel(r.Context(), replyLost)
+	if !f.arrives(r.Context(), replyLost) {
+		s.excuse(c)
+		panic(http.ErrAbortHandler)
+	}
 	maps.Copy(w.Header(), response.Header)
 	w.WriteHeader(response.Status)
 	_, _ = w.Write(response.Body) // the caller may have gone
@@ -157,21 +162,27 @@ func (s *Sandbox) deliver(c *call, f fate) Response {
 	return s.answer(c)
 }
 
-// travel takes one leg of the trip, and closes the connection if the message does not arrive.
-func (f fate) travel(ctx context.Context, lost strike) {
+// excuse frees a caller from a Retry-After that it gave up waiting for.
+func (s *Sandbox) excuse(c *call) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c.boundCaller {
+		c.account.retryAt = time.Time{}
+	}
+}
+
+// arrives takes a message along one leg of the trip.
+func (f fate) arrives(ctx context.Context, lost strike) bool {
+	if f.strike == lost && f.Hang {
+		<-ctx.Done()
+	}
 	if f.Latency > 0 {
 		select {
 		case <-time.After(f.Latency / 2):
 		case <-ctx.Done():
-			panic(http.ErrAbortHandler)
 		}
 	}
-	if f.strike == lost {
-		if f.Hang {
-			<-ctx.Done()
-		}
-		panic(http.ErrAbortHandler)
-	}
+	return f.strike != lost && ctx.Err() == nil
 }
 
 func (f fate) serverError(c *call) Response {

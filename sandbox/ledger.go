@@ -97,6 +97,11 @@ type book struct {
 	lent     bool
 }
 
+// newBook starts with empty lists, which JSON shows as [] and not as null.
+func newBook() book {
+	return book{Ledger: Ledger{Offences: []Offence{}, Calls: []Call{}, Commands: []Record{}}, position: map[string]int{}}
+}
+
 // trim drops the oldest entries, a quarter of keep at a time so that it is seldom done.
 func trim[T any](entries []T, keep int) []T {
 	if len(entries) < keep+keep/4 {

@@ -112,7 +112,7 @@ func (c *call) tooFast(until time.Time) *refusal {
 	header, told := c.retryAfter(until)
 	// Repeating a wait must not lengthen it by rounding it up again.
 	if !c.ReplyLost && until.After(c.account.retryAt) {
-		c.account.retryAt = told
+		c.account.retryAt, c.boundCaller = told, true
 	}
 	return &refusal{problem: rateLimited, message: "too many requests", retryAfter: header}
 }
