@@ -28,6 +28,9 @@ type command struct {
 	ticksLeft int  // of a delayed gameMove
 }
 
+// inRuntime reports whether the game, and not only the server, holds an unfinished command.
+func (c *command) inRuntime() bool { return c.phase != cradle.Queued && !c.hanging }
+
 func (c *command) sameContent(other cradle.Command) bool {
 	return c.Verb == other.Verb && c.Interrupt == other.Interrupt && c.Note == other.Note && bytes.Equal(c.Args, other.Args)
 }
@@ -98,7 +101,7 @@ func (a *account) endControl(now time.Time, reason string) {
 	if a.direct {
 		a.handBack = reason
 	}
-	a.cancelIf(now, reason, func(cmd *command) bool { return cmd.phase == cradle.Queued || cmd.hanging })
+	a.cancelIf(now, reason, func(cmd *command) bool { return !cmd.inRuntime() })
 }
 
 func (a *account) store(now time.Time, c cradle.Command) {
@@ -142,6 +145,10 @@ func (a *account) forget(cmd *command) {
 
 // loseQueue is what the server makes of a runtime that starts afresh.
 func (a *account) loseQueue(now time.Time) {
+	if a.handBack != "" {
+		// Control has already ended, and nothing would be left to cancel these.
+		a.cancelIf(now, a.handBack, (*command).inRuntime)
+	}
 	effect := a.world.opts.OnReload
 	for _, cmd := range slices.Clone(a.unfinished) {
 		if effect == ReloadHangs {

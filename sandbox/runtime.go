@@ -27,7 +27,7 @@ func (a *account) syncControl() {
 	if reason := a.handBack; reason != "" {
 		a.abandonTask(reason)
 		a.leaveTable("a player left")
-		a.cancelIf(w.now, reason, func(cmd *command) bool { return cmd.phase != cradle.Queued && !cmd.hanging })
+		a.cancelIf(w.now, reason, (*command).inRuntime)
 		a.direct, a.handBack, a.nextWhim = false, "", w.whimTick()
 	}
 	if a.held && !a.direct {
@@ -63,9 +63,7 @@ func (a *account) pickUp() {
 		}
 		if cmd.Interrupt {
 			a.abandonTask(reasonInterrupted)
-			a.cancelIf(a.world.now, reasonInterrupted, func(earlier *command) bool {
-				return earlier.phase != cradle.Queued && !earlier.hanging
-			})
+			a.cancelIf(a.world.now, reasonInterrupted, (*command).inRuntime) // later ones are still queued
 		}
 		a.setPhase(a.world.now, cmd, cradle.Accepted, "")
 	}

@@ -179,6 +179,18 @@ func TestHangingCommandsHoldTheirSlotsUntilRelease(t *testing.T) {
 	})
 }
 
+func TestAReloadDoesNotUndoARelease(t *testing.T) {
+	inBothDialects(t, sandbox.Options{OnReload: sandbox.ReloadHangs}, func(t *testing.T, s *stage) {
+		c := s.solo()
+		id := c.start("wait", anHour)
+		s.pass(tick)
+		require.True(t, c.release().Pending)
+		s.Reload(s.now, c.ID)
+		s.pass(tick)
+		require.Equal(t, cradle.Cancelled, c.phase(id))
+	})
+}
+
 func TestAForgottenCommandRunsAgainIfResent(t *testing.T) {
 	inBothDialects(t, sandbox.Options{OnReload: sandbox.ReloadForgets}, func(t *testing.T, s *stage) {
 		c := s.solo()
