@@ -39,6 +39,7 @@ var statedCodes = map[string]FailureKind{
 // Failure is a call that did not succeed. Its text never holds the key.
 type Failure struct {
 	Kind    FailureKind
+	Status  int // 0 if there was no reply
 	Code    string
 	Message string
 	// RetryAfter is how long Cradle asked us to wait, or 0.
@@ -73,7 +74,7 @@ func (c complaint) failure(status int, header http.Header, isJSON bool) *Failure
 		decodeLoosely(c.Error, &bare)
 		decodeLoosely(c.Error, &nested)
 	}
-	f := &Failure{Message: cmp.Or(nested.Message, c.Message), RetryAfter: retryAfter(header)}
+	f := &Failure{Status: status, Message: cmp.Or(nested.Message, c.Message), RetryAfter: retryAfter(header)}
 	for _, code := range []string{nested.Code, c.Code, bare} {
 		if kind, stated := statedCodes[code]; stated {
 			f.Kind, f.Code = kind, code

@@ -1,9 +1,12 @@
 package keys
 
 import (
+	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/binary"
+	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -45,6 +48,17 @@ func (m *Master) Finds(fingerprint Fingerprint, text string) bool {
 		}
 	}
 	return false
+}
+
+// FindsInJSON is Finds for JSON, where the key may hide behind escapes.
+func (m *Master) FindsInJSON(fingerprint Fingerprint, document []byte) bool {
+	if m.Finds(fingerprint, string(document)) {
+		return true
+	}
+	return bytes.ContainsRune(document, '\\') && slices.ContainsFunc(jsonString.FindAll(document, -1), func(literal []byte) bool {
+		var plain string
+		return json.Unmarshal(literal, &plain) == nil && m.Finds(fingerprint, plain)
+	})
 }
 
 func sign(secret []byte, text string) []byte {

@@ -125,7 +125,7 @@ type Orders struct {
 	ReleaseSeq int64
 	// KeyCheckedAt is when the current key was checked with Cradle, which cost a request.
 	KeyCheckedAt clock.Time
-	// Activity has reserved the agent, until ReservedUntil at the latest. With InWorld it needs the character observed.
+	// Activity has reserved the agent, and its current step ends by ReservedUntil. With InWorld it needs the character observed.
 	Activity      string
 	ReservedUntil clock.Time
 	InWorld       bool

@@ -1,0 +1,158 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+
+	"cradle-gateway/clock"
+)
+
+// Errors of activities.
+var (
+	ErrBusy  = errors.New("another activity has one of the agents")
+	ErrEnded = errors.New("the activity has ended")
+)
+
+// Activity is a talk or match as stored.
+type Activity struct {
+	Record   []byte
+	Revision int64
+	// Cancelled is set once someone has asked for that.
+	Cancelled bool
+}
+
+// Idempotency makes a repeated request harmless for 24 hours. The zero value does not.
+type Idempotency struct {
+	Key     string
+	Request Digest
+}
+
+func (i Idempotency) redisKey(kind string) string {
+	sum := sha256.Sum256([]byte(kind + "\x00" + i.Key))
+	return idempotencyKey(hex.EncodeToString(sum[:16]))
+}
+
+// CreateActivity stores a new activity and returns its ID, or that of the one that the same request made before.
+func (s *Store) CreateActivity(ctx context.Context, kind, id string, record []byte, once Idempotency) (string, error) {
+	var digest []byte
+	if once.Key != "" {
+		digest = once.Request[:]
+	}
+	r, err := s.run(ctx, createActivityScript,
+		[]string{activityKey(id), activitiesKey(kind), metaKey, once.redisKey(kind), dueKey(Activities, PartitionOf(id)), eventsKey},
+		id, record, digest)
+	switch {
+	case err != nil:
+		return "", err
+	case r.status == "conflict":
+		return "", &ConflictError{}
+	default:
+		return r.text(), nil
+	}
+}
+
+// CreatedBefore returns the ID of the activity that the same request made, or ErrNotFound.
+func (s *Store) CreatedBefore(ctx context.Context, kind string, once Idempotency) (string, error) {
+	stored, err := found(s.shared.Get(ctx, once.redisKey(kind)))
+	id, same := strings.CutPrefix(stored, string(once.Request[:]))
+	if err == nil && !same {
+		return "", &ConflictError{}
+	}
+	return id, err
+}
+
+// Activity reads one activity.
+func (s *Store) Activity(ctx context.Context, id string) (Activity, error) {
+	values, err := s.shared.HMGet(ctx, activityKey(id), "record", "revision", "cancelled").Result()
+	if err != nil {
+		return Activity{}, unavailable(err)
+	}
+	r := &reply{values: values}
+	activity := Activity{Record: r.bytes(), Revision: r.number(), Cancelled: r.flag()}
+	if len(activity.Record) == 0 {
+		return Activity{}, ErrNotFound
+	}
+	return activity, nil
+}
+
+// Activities reads the records of one kind, newest first, from before a place (0 for the newest).
+// It also returns the place to go on from, or 0 at the end.
+func (s *Store) Activities(ctx context.Context, kind string, before int64, limit int) (records [][]byte, next int64, err error) {
+	span := redis.ZRangeArgs{Key: activitiesKey(kind), Start: "+inf", Stop: "-inf", ByScore: true, Rev: true, Count: int64(limit) + 1}
+	if before != 0 {
+		span.Start = "(" + strconv.FormatInt(before, 10)
+	}
+	listed, err := s.shared.ZRangeArgsWithScores(ctx, span).Result()
+	if err != nil {
+		return nil, 0, unavailable(err)
+	}
+	if len(listed) > limit {
+		listed, next = listed[:limit], int64(listed[limit-1].Score)
+	}
+	pipe := s.client.Pipeline()
+	reads := make([]*redis.StringCmd, len(listed))
+	for i, entry := range listed {
+		id, _ := entry.Member.(string)
+		reads[i] = pipe.HGet(ctx, activityKey(id), "record")
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return nil, 0, unavailable(err)
+	}
+	for _, read := range reads {
+		records = append(records, []byte(read.Val()))
+	}
+	return records, next, nil
+}
+
+// ActivityStep is one step of an activity.
+type ActivityStep struct {
+	ID, Kind string
+	// Revision is the one that the step began from.
+	Revision int64
+	Record   []byte
+	Ended    bool
+	// Reserve takes or keeps the members; without it they are freed. ReservedUntil is the step's deadline.
+	Reserve       bool
+	InWorld       bool
+	ReservedUntil clock.Time
+	Members       []Member
+}
+
+// Member is an agent of an activity, with the line of speech, if any, that the step relays to it.
+type Member struct {
+	Agent  string
+	Speech []byte
+}
+
+// SaveActivity stores a step, if the fence holds and no other activity has a member that it would reserve.
+func (s *Store) SaveActivity(ctx context.Context, fence Fence, step ActivityStep) error {
+	keys := []string{ownersKey, activityKey(step.ID), dueKey(Activities, fence.Partition), eventsKey}
+	args := []any{
+		fence.Partition, fence.Lease, step.ID, step.Kind, step.Revision, step.Record,
+		step.Ended, step.Reserve, step.InWorld, int64(step.ReservedUntil),
+	}
+	for _, m := range step.Members {
+		keys = append(keys, agentKey(m.Agent), speechKey(m.Agent), dueKey(Sessions, PartitionOf(m.Agent)))
+		args = append(args, m.Agent, m.Speech)
+	}
+	r, err := s.run(ctx, saveActivityScript, keys, args...)
+	if err == nil && r.status == "busy" {
+		return ErrBusy
+	}
+	return err
+}
+
+// CancelActivity asks the activity's owner to cancel it.
+func (s *Store) CancelActivity(ctx context.Context, id string) error {
+	r, err := s.run(ctx, cancelActivityScript, []string{activityKey(id), eventsKey}, id)
+	if err == nil && r.status == "ended" {
+		return ErrEnded
+	}
+	return err
+}

@@ -1,0 +1,206 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/redis/go-redis/v9"
+
+	"cradle-gateway/clock"
+)
+
+// Errors of adding an agent.
+var (
+	ErrIDTaken   = errors.New("the ID is already in the fleet")
+	ErrNameTaken = errors.New("the name is taken")
+)
+
+// Agent is one ID as stored, read at one instant.
+type Agent struct {
+	ID      string
+	Profile []byte
+	// Revision counts the changes to Profile and Key.
+	Revision int64
+	Key      SealedKey
+
+	// Seq is the place of the latest command or order, and ReleaseSeq that of the latest release.
+	Seq        int64
+	Paused     bool
+	ReleaseSeq int64
+	Reserved   Reservation
+
+	Session         []byte
+	SessionRevision int64
+	// Open counts the commands that have not ended.
+	Open int
+	// Observation is read only by Observe.
+	Observation []byte
+}
+
+// SealedKey is all that is stored of a Cradle key.
+type SealedKey struct {
+	Sealed      []byte
+	Fingerprint []byte
+	CheckedAt   clock.Time
+}
+
+// Reservation is an activity's hold on an agent. The zero value holds nothing.
+type Reservation struct {
+	Activity string
+	Kind     string
+	Until    clock.Time
+	InWorld  bool
+	// Withdrawn is set when the agent was released meanwhile.
+	Withdrawn bool
+}
+
+func readAgent(r *reply) Agent {
+	return Agent{
+		ID: r.text(), Profile: r.bytes(), Revision: r.number(),
+		Key: SealedKey{Sealed: r.bytes(), Fingerprint: r.bytes(), CheckedAt: r.time()},
+		Seq: r.number(), Paused: r.flag(), ReleaseSeq: r.number(),
+		Reserved: Reservation{Activity: r.text(), Kind: r.text(), Until: r.time(), InWorld: r.flag(), Withdrawn: r.flag()},
+		Session:  r.bytes(), SessionRevision: r.number(), Open: int(r.number()),
+	}
+}
+
+// agentFrom reads the agent that a script returned first.
+func agentFrom(r *reply, err error) (Agent, error) {
+	if err != nil {
+		return Agent{}, err
+	}
+	agent := readAgent(r.list())
+	if agent.ID == "" {
+		return Agent{}, ErrNotFound
+	}
+	return agent, nil
+}
+
+// AddAgent stores a new agent.
+func (s *Store) AddAgent(ctx context.Context, id, foldedName string, profile []byte, key SealedKey) (Agent, error) {
+	r, err := s.run(ctx, addAgentScript, []string{agentKey(id), queueKey(id), namesKey, directoryKey, fingerprintsKey, eventsKey},
+		id, foldedName, profile, key.Sealed, key.Fingerprint, int64(key.CheckedAt))
+	switch {
+	case err == nil && r.status == "id_taken":
+		return Agent{}, ErrIDTaken
+	case err == nil && r.status == "name_taken":
+		return Agent{}, ErrNameTaken
+	default:
+		return agentFrom(r, err)
+	}
+}
+
+// ChangeAgent replaces the profile of an agent as it was read, and its key unless that is the zero value.
+func (s *Store) ChangeAgent(ctx context.Context, read Agent, profile []byte, key SealedKey) (Agent, error) {
+	id := read.ID
+	return agentFrom(s.run(ctx, changeAgentScript,
+		[]string{agentKey(id), queueKey(id), fingerprintsKey, dueKey(Sessions, PartitionOf(id)), eventsKey},
+		id, read.Revision, profile, key.Sealed, key.Fingerprint, int64(key.CheckedAt)))
+}
+
+// Order is an instruction to an agent's session.
+type Order string
+
+// The orders.
+const (
+	Pause   Order = "pause"
+	Resume  Order = "resume"
+	Release Order = "release"
+)
+
+// Order records an order, and wakes the session.
+func (s *Store) Order(ctx context.Context, id string, order Order) (Agent, error) {
+	return agentFrom(s.run(ctx, orderScript,
+		[]string{agentKey(id), queueKey(id), dueKey(Sessions, PartitionOf(id)), eventsKey}, id, string(order)))
+}
+
+// IDByName finds an agent's ID by its folded name.
+func (s *Store) IDByName(ctx context.Context, foldedName string) (string, error) {
+	return found(s.shared.HGet(ctx, namesKey, foldedName))
+}
+
+// IDByFingerprint finds the agent that has a key.
+func (s *Store) IDByFingerprint(ctx context.Context, fingerprint []byte) (string, error) {
+	return found(s.shared.HGet(ctx, fingerprintsKey, string(fingerprint)))
+}
+
+func found(cmd *redis.StringCmd) (string, error) {
+	if errors.Is(cmd.Err(), redis.Nil) {
+		return "", ErrNotFound
+	}
+	return cmd.Val(), unavailable(cmd.Err())
+}
+
+// Agent reads one agent.
+func (s *Store) Agent(ctx context.Context, id string) (Agent, error) {
+	return agentFrom(s.run(ctx, readAgentsScript, []string{agentKey(id), queueKey(id)}, false))
+}
+
+// Observe reads agents together with their stored observations.
+func (s *Store) Observe(ctx context.Context, ids ...string) ([]Agent, error) {
+	agents, err := s.readAgents(ctx, ids, true)
+	if err == nil && len(agents) < len(ids) {
+		return nil, ErrNotFound
+	}
+	return agents, err
+}
+
+func (s *Store) readAgents(ctx context.Context, ids []string, withObservation bool) ([]Agent, error) {
+	keys := make([]string, 0, 2*len(ids))
+	for _, id := range ids {
+		keys = append(keys, agentKey(id), queueKey(id))
+	}
+	r, err := s.run(ctx, readAgentsScript, keys, withObservation)
+	if err != nil {
+		return nil, err
+	}
+	agents := make([]Agent, 0, len(ids))
+	for r.more() {
+		agent := readAgent(r.list())
+		if withObservation {
+			agent.Observation = r.bytes()
+		}
+		if agent.ID != "" {
+			agents = append(agents, agent)
+		}
+	}
+	return agents, nil
+}
+
+// AgentPage is part of the fleet, in the order of the folded names.
+type AgentPage struct {
+	Agents []Agent
+	Total  int
+	// Last is the folded name to go on from, or "" at the end.
+	Last string
+}
+
+// Agents reads up to limit agents whose folded names come after the given one.
+func (s *Store) Agents(ctx context.Context, after string, limit int) (AgentPage, error) {
+	pipe := s.client.Pipeline()
+	total := pipe.ZCard(ctx, directoryKey)
+	listed := pipe.ZRangeByLex(ctx, directoryKey, &redis.ZRangeBy{Min: "(" + after, Max: "+", Count: int64(limit) + 1})
+	if _, err := pipe.Exec(ctx); err != nil || len(listed.Val()) == 0 {
+		return AgentPage{Total: int(total.Val())}, unavailable(err)
+	}
+	page, names := AgentPage{Total: int(total.Val())}, listed.Val()
+	if len(names) > limit {
+		names, page.Last = names[:limit], names[limit-1]
+	}
+	values, err := s.shared.HMGet(ctx, namesKey, names...).Result()
+	if err != nil {
+		return AgentPage{}, unavailable(err)
+	}
+	ids := make([]string, 0, len(values))
+	for r := (&reply{values: values}); r.more(); {
+		ids = append(ids, r.text())
+	}
+	page.Agents, err = s.readAgents(ctx, ids, false)
+	return page, err
+}
+
+// Speech reads what an agent lately said and heard, oldest first.
+func (s *Store) Speech(ctx context.Context, agent string) ([]string, error) {
+	lines, err := s.shared.LRange(ctx, speechKey(agent), 0, -1).Result()
+	return lines, unavailable(err)
+}

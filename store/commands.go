@@ -1,0 +1,128 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// ErrBacklogFull means that a submission would take the queue past its limit.
+var ErrBacklogFull = errors.New("the backlog is full")
+
+// ConflictError means that an ID, or an idempotency key, is already in use for other content.
+type ConflictError struct {
+	Index int // among the submitted commands
+}
+
+func (e *ConflictError) Error() string { return fmt.Sprintf("item %d reuses an ID", e.Index) }
+
+// Digest stands for a command's content. It is only ever compared under one ID of one agent, so it can be short.
+type Digest [8]byte
+
+// DigestOf digests content that is in a canonical form.
+func DigestOf(content []byte) Digest {
+	sum := sha256.Sum256(content)
+	return Digest(sum[:])
+}
+
+// Command is a command as stored.
+type Command struct {
+	ID     string
+	Digest Digest
+	Record []byte
+	// Rank counts the unended commands that came before it, and Seq is its place among all.
+	// Each is set only where the reading method says so.
+	Rank int
+	Seq  int64
+}
+
+func (c Command) stored() []byte { return slices.Concat(c.Digest[:], c.Record) }
+
+func readCommands(r *reply) []Command {
+	commands := make([]Command, 0, len(r.values))
+	for r.more() {
+		fields := r.list()
+		c := Command{ID: fields.text()}
+		stored := fields.bytes()
+		c.Record = stored[copy(c.Digest[:], stored):]
+		c.Rank, c.Seq = int(fields.number()), fields.number()
+		commands = append(commands, c)
+	}
+	return commands
+}
+
+// Submission is commands for one agent.
+type Submission struct {
+	Agent string
+	// Revision is the agent's, as the commands were checked against it. An activity gives its own ID instead.
+	Revision int64
+	Activity string
+	// BacklogLimit is the most commands that may be waiting afterwards.
+	BacklogLimit int
+	Commands     []Command
+}
+
+// Submit appends the commands that are new: all of them or none. It returns each command
+// as stored, with its Rank, and the agent. ErrBacklogFull comes with the agent, too.
+func (s *Store) Submit(ctx context.Context, sub Submission) (Agent, []Command, error) {
+	id := sub.Agent
+	args := append(make([]any, 0, 4+2*len(sub.Commands)), id, sub.Revision, sub.Activity, sub.BacklogLimit)
+	for _, c := range sub.Commands {
+		args = append(args, c.ID, c.stored())
+	}
+	r, err := s.run(ctx, submitScript,
+		[]string{agentKey(id), queueKey(id), commandsKey(id), endedKey(id), dueKey(Sessions, PartitionOf(id)), eventsKey}, args...)
+	switch {
+	case err != nil:
+		return Agent{}, nil, err
+	case r.status == "conflict":
+		return Agent{}, nil, &ConflictError{Index: int(r.number())}
+	case r.status == "backlog_full":
+		return readAgent(r.list()), nil, ErrBacklogFull
+	}
+	agent, commands := readAgent(r.list()), readCommands(r)
+	for i, c := range commands {
+		if len(c.Record) == 0 {
+			commands[i].Digest, commands[i].Record = sub.Commands[i].Digest, sub.Commands[i].Record
+		}
+	}
+	return agent, commands, nil
+}
+
+// All is the limit that reads a whole queue.
+const All = -1
+
+// Queue reads an agent with its unended commands that came after a place, each with its Rank and Seq.
+func (s *Store) Queue(ctx context.Context, id string, afterSeq int64, limit int) (Agent, []Command, error) {
+	return withCommands(s.run(ctx, readQueueScript, []string{agentKey(id), queueKey(id), commandsKey(id)}, afterSeq, limit))
+}
+
+// Commands reads an agent with those of the named commands that are known, each with its Rank.
+func (s *Store) Commands(ctx context.Context, id string, commandIDs ...string) (Agent, []Command, error) {
+	args := make([]any, len(commandIDs))
+	for i, commandID := range commandIDs {
+		args[i] = commandID
+	}
+	return withCommands(s.run(ctx, readCommandsScript, []string{agentKey(id), queueKey(id), commandsKey(id)}, args...))
+}
+
+func withCommands(r *reply, err error) (Agent, []Command, error) {
+	agent, err := agentFrom(r, err)
+	if err != nil {
+		return Agent{}, nil, err
+	}
+	return agent, readCommands(r), nil
+}
+
+// History reads ended commands, newest first, from before a place (0 for the newest).
+// It also returns the place to go on from, or 0 at the end.
+func (s *Store) History(ctx context.Context, id string, before int64, limit int) ([]Command, int64, error) {
+	r, err := s.run(ctx, readHistoryScript, []string{agentKey(id), commandsKey(id), endedKey(id)}, before, limit)
+	if err != nil {
+		return nil, 0, err
+	}
+	next := r.number()
+	return readCommands(r), next, nil
+}

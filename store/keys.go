@@ -1,0 +1,61 @@
+package store
+
+import (
+	"hash/crc32"
+	"strconv"
+)
+
+// Format is the version of everything stored. It changes with any key's layout or any record's encoding.
+const Format = 1
+
+// Partitions is how many parts the fleet is divided into for ownership.
+const Partitions = 64
+
+// prefix is also a hash tag, which keeps the fleet on one shard of a cluster.
+const prefix = "{cgw}:"
+
+// Keys of the whole fleet.
+const (
+	metaKey         = prefix + "meta"         // hash: format, master_check, and the counters epoch and activities
+	namesKey        = prefix + "names"        // hash: folded name → agent ID
+	directoryKey    = prefix + "directory"    // sorted set of folded names, for paging
+	fingerprintsKey = prefix + "fingerprints" // hash: key fingerprint → agent ID
+	nodesKey        = prefix + "nodes"        // hash: node → when its lease ends
+	ownersKey       = prefix + "owners"       // hash: partition → "node/epoch"
+	eventsKey       = prefix + "events"       // stream, trimmed
+)
+
+// agentKey is a hash; snapshot() in lua/prelude.lua names its fields.
+func agentKey(id string) string { return prefix + "agent:" + id }
+
+// queueKey is a sorted set: the IDs of the commands that have not ended, scored in order of arrival.
+func queueKey(agent string) string { return prefix + "queue:" + agent }
+
+// commandsKey is a hash: command ID → digest of its content, then its record.
+func commandsKey(agent string) string { return prefix + "commands:" + agent }
+
+// endedKey is a list of "time ID", oldest first, by which the history is read and forgotten.
+func endedKey(agent string) string { return prefix + "ended:" + agent }
+
+// speechKey is a trimmed list of what the agent said and heard.
+func speechKey(agent string) string { return prefix + "speech:" + agent }
+
+// activityKey is a hash: record, revision, cancelled, ended.
+func activityKey(id string) string { return prefix + "activity:" + id }
+
+// activitiesKey is a sorted set: the IDs of one kind of activity, scored in order of creation.
+func activitiesKey(kind string) string { return prefix + "activities:" + kind }
+
+// idempotencyKey is an expiring string: the digest of a request, then the ID of the activity that it made.
+func idempotencyKey(hash string) string { return prefix + "idempotency:" + hash }
+
+// signInKey is an expiring string that stands for a signed-in browser.
+func signInKey(hash string) string { return prefix + "signin:" + hash }
+
+// dueKey is a set: the agents, or the activities, of a partition that have work. Nothing polls the others.
+func dueKey(kind WorkKind, partition int) string {
+	return prefix + "due:" + string(kind) + ":" + strconv.Itoa(partition)
+}
+
+// PartitionOf places an agent or an activity.
+func PartitionOf(id string) int { return int(crc32.ChecksumIEEE([]byte(id)) % Partitions) }

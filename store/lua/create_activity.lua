@@ -1,0 +1,19 @@
+-- Creates an activity. With a digest, a request under the same idempotency key gets the first one instead.
+-- Returns: 'ok' and the activity's ID, or 'conflict' if that key was used for another request.
+local activity, list, meta, idempotency, due, events = take_key(), take_key(), take_key(), take_key(), take_key(), take_key()
+local id, record, digest = take(), take(), take()
+
+if digest ~= '' then
+  local earlier = redis.call('GET', idempotency)
+  if earlier and string.sub(earlier, 1, DIGEST_BYTES) ~= digest then
+    return {'conflict'}
+  elseif earlier then
+    return {'ok', string.sub(earlier, DIGEST_BYTES + 1)}
+  end
+  redis.call('SET', idempotency, digest .. id, 'PX', DAY)
+end
+redis.call('HSET', activity, 'record', record, 'revision', 0)
+redis.call('ZADD', list, redis.call('HINCRBY', meta, 'activities', 1), id)
+redis.call('SADD', due, id)
+publish(events, 'activity', '', id)
+return {'ok', id}

@@ -1,0 +1,51 @@
+-- What the scripts share. It is put in front of each of them.
+
+local DAY = 86400000
+local DIGEST_BYTES = 8
+
+local args_taken, keys_taken = 0, 0
+
+-- The next argument, or nil after the last.
+local function take()
+  args_taken = args_taken + 1
+  return ARGV[args_taken]
+end
+
+local function take_key()
+  keys_taken = keys_taken + 1
+  return KEYS[keys_taken]
+end
+
+-- Takes a key and two arguments, and tells whether the caller still owns its partition.
+local function take_fence()
+  local owners, partition, lease = take_key(), take(), take()
+  return redis.call('HGET', owners, partition) == lease
+end
+
+-- The trimmed length must agree with eventsKept in events.go.
+local function publish(events, type, agent, subject, state)
+  redis.call('XADD', events, 'MAXLEN', '~', '20000', '*', 't', type, 'a', agent, 's', subject or '', 'v', state or '')
+end
+
+-- Tells an agent's session that its orders have changed, and returns the change's place among the commands.
+local function wake(agent, due, events, id)
+  redis.call('SADD', due, id)
+  publish(events, 'orders', id)
+  return redis.call('HINCRBY', agent, 'seq', 1)
+end
+
+local function add_speech(speech, events, id, line)
+  redis.call('RPUSH', speech, line)
+  redis.call('LTRIM', speech, -200, -1)
+  redis.call('PEXPIRE', speech, 7 * DAY)
+  publish(events, 'speech', id)
+end
+
+-- All of an agent but its observation, in the order that readAgent in agents.go takes it.
+local function snapshot(agent, queue)
+  local fields = redis.call('HMGET', agent, 'id', 'profile', 'revision', 'sealed_key', 'fingerprint', 'key_checked_at',
+    'seq', 'paused', 'release_seq', 'activity', 'activity_kind', 'reserved_until', 'in_world', 'withdrawn',
+    'session', 'session_revision')
+  fields[#fields + 1] = redis.call('ZCARD', queue)
+  return fields
+end

@@ -1,0 +1,52 @@
+-- Appends commands to an agent's queue: all of them or none. One that is already
+-- known with the same content is left as it is.
+-- The caller proves that it is up to date with the agent's revision, or with the activity that has reserved it.
+-- Returns: 'ok', the agent, and for each command its stored record ('' if new) and its rank in the queue;
+--   or 'conflict' and the command's index; or 'backlog_full' and the agent; or 'stale'.
+local agent, queue, commands, ended, due, events = take_key(), take_key(), take_key(), take_key(), take_key(), take_key()
+local id, revision, activity, backlog_limit = take(), take(), take(), tonumber(take())
+
+local stored = redis.call('HMGET', agent, 'revision', 'activity', 'withdrawn', 'in_flight', 'seq')
+if activity == '' and stored[1] ~= revision or activity ~= '' and (stored[2] ~= activity or stored[3]) then
+  return {'stale'}
+end
+
+local ids, known, fresh, seen = {}, {}, {}, {}
+for command_id in take do
+  local record = take()
+  local earlier = seen[command_id] or redis.call('HGET', commands, command_id)
+  if earlier and string.sub(earlier, 1, DIGEST_BYTES) ~= string.sub(record, 1, DIGEST_BYTES) then
+    return {'conflict', #ids}
+  end
+  if not earlier then
+    seen[command_id] = record
+    fresh[#fresh + 1] = command_id
+  end
+  ids[#ids + 1] = command_id
+  known[#ids] = earlier or ''
+end
+
+if #fresh > 0 then
+  local open = redis.call('ZCARD', queue)
+  if open - (stored[4] or 0) + #fresh > backlog_limit then
+    return {'backlog_full', snapshot(agent, queue)}
+  end
+  local seq = stored[5] or 0
+  for i, command_id in ipairs(fresh) do
+    redis.call('HSET', commands, command_id, seen[command_id])
+    redis.call('ZADD', queue, seq + i, command_id)
+    publish(events, 'command', id, command_id, 'pending')
+  end
+  redis.call('HSET', agent, 'seq', seq + #fresh)
+  if open == 0 then -- the agent may be parked, with its history set to expire
+    redis.call('SADD', due, id)
+    redis.call('PERSIST', commands)
+    redis.call('PERSIST', ended)
+  end
+end
+
+local result = {'ok', snapshot(agent, queue)}
+for i, command_id in ipairs(ids) do
+  result[#result + 1] = {command_id, known[i], redis.call('ZRANK', queue, command_id) or 0}
+end
+return result

@@ -1,0 +1,103 @@
+package store
+
+import (
+	"context"
+	"embed"
+	"strconv"
+
+	"github.com/redis/go-redis/v9"
+
+	"cradle-gateway/clock"
+)
+
+//go:embed lua/*.lua
+var sources embed.FS
+
+var (
+	initScript           = loadScript("init")
+	leaseScript          = loadScript("lease")
+	addAgentScript       = loadScript("add_agent")
+	changeAgentScript    = loadScript("change_agent")
+	orderScript          = loadScript("order")
+	submitScript         = loadScript("submit")
+	readAgentsScript     = loadScript("read_agents")
+	readQueueScript      = loadScript("read_queue")
+	readCommandsScript   = loadScript("read_commands")
+	readHistoryScript    = loadScript("read_history")
+	commitScript         = loadScript("commit")
+	createActivityScript = loadScript("create_activity")
+	saveActivityScript   = loadScript("save_activity")
+	cancelActivityScript = loadScript("cancel_activity")
+)
+
+func loadScript(name string) *redis.Script {
+	var source []byte
+	for _, part := range []string{"prelude", name} {
+		text, err := sources.ReadFile("lua/" + part + ".lua")
+		if err != nil {
+			panic(err) // the files are embedded
+		}
+		source = append(source, text...)
+	}
+	return redis.NewScript(string(source))
+}
+
+// run calls a script. Each returns a status and then its values; the statuses that all share become errors.
+func (s *Store) run(ctx context.Context, script *redis.Script, keys []string, args ...any) (*reply, error) {
+	values, err := script.Run(ctx, s.shared, keys, args...).Slice()
+	if err != nil {
+		return nil, unavailable(err)
+	}
+	r := &reply{values: values}
+	switch r.status = r.text(); r.status {
+	case "not_found":
+		return nil, ErrNotFound
+	case "stale":
+		return nil, ErrStale
+	default:
+		return r, nil
+	}
+}
+
+// reply reads a script's values in order. A nil reads as the zero value.
+type reply struct {
+	status string
+	values []any
+}
+
+func (r *reply) more() bool { return len(r.values) > 0 }
+
+func (r *reply) next() (value any) {
+	if r.more() {
+		value, r.values = r.values[0], r.values[1:]
+	}
+	return value
+}
+
+func (r *reply) text() string {
+	text, _ := r.next().(string)
+	return text
+}
+
+func (r *reply) bytes() []byte { return []byte(r.text()) }
+
+func (r *reply) number() int64 {
+	switch value := r.next().(type) {
+	case int64:
+		return value
+	case string:
+		number, _ := strconv.ParseInt(value, 10, 64) // the scripts write only whole numbers
+		return number
+	default:
+		return 0
+	}
+}
+
+func (r *reply) time() clock.Time { return clock.Time(r.number()) }
+
+func (r *reply) flag() bool { return r.number() == 1 }
+
+func (r *reply) list() *reply {
+	values, _ := r.next().([]any)
+	return &reply{values: values}
+}
