@@ -1,0 +1,145 @@
+package activity
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"cradle-gateway/clock"
+	"cradle-gateway/cradle"
+	"cradle-gateway/orchestrator"
+	"cradle-gateway/resource"
+)
+
+const (
+	// StepTime is how long any one step may take: enough for a spent minute, a walk and a 429.
+	StepTime = 5 * time.Minute
+	// maxSetbacks bounds the fresh starts of one activity.
+	maxSetbacks = 3
+)
+
+// Stage is all that one step can see and do.
+type Stage struct {
+	*Record
+	Now    clock.Time
+	Actors []Actor // in the order of the Members
+
+	commands map[string]resource.Command // by ID; one that is missing has not been submitted yet
+	relayed  []resource.Speech           // by member, if a line is relayed
+	wakeAt   clock.Time
+}
+
+// Actor is what is known of a member.
+type Actor struct {
+	Name   string
+	Status resource.AgentState
+	Budget resource.Budget
+	// Sight is the latest observation, first seen at SeenAt. It is nil unless it was made under direct control.
+	Sight  *cradle.Observation
+	SeenAt clock.Time
+
+	released bool
+}
+
+// Give orders a command for a member, under a name that it can be followed by.
+func (s *Stage) Give(name string, member int, verb string, args map[string]any) {
+	s.OrderCount++
+	command, err := cradle.NewCommand(fmt.Sprintf("%s%s_%d", orchestrator.OwnIDPrefix, s.PublicID, s.OrderCount), verb, args)
+	if err != nil { // what the observation supplied was not usable
+		s.Fail(resource.ReasonRefused, "Cradle would refuse %s's %s: %s", s.Members[member].Name, verb, err)
+		return
+	}
+	if s.Orders == nil {
+		s.Orders = map[string]Order{}
+	}
+	s.Orders[name] = Order{Member: member, Command: command}
+}
+
+// Outcome is how far a named order has come. Its Phase is "" if there is no such order.
+func (s *Stage) Outcome(name string) resource.Command {
+	order, given := s.Orders[name]
+	if command, submitted := s.commands[order.Command.ID]; submitted || !given {
+		return command
+	}
+	return resource.Command{ID: order.Command.ID, Verb: order.Command.Verb, Phase: cradle.Pending}
+}
+
+// Forget stops following a named order.
+func (s *Stage) Forget(name string) { delete(s.Orders, name) }
+
+// ReasonOf gives the reason why a command did not complete, or failing that its phase.
+func ReasonOf(c resource.Command) string {
+	if c.Reason == nil {
+		return string(c.Phase)
+	}
+	return *c.Reason
+}
+
+// Relay carries a member's line to all the members, outside Cradle.
+func (s *Stage) Relay(speaker int, text string) {
+	s.relayed = make([]resource.Speech, len(s.Members))
+	for i := range s.relayed {
+		s.relayed[i] = resource.Speech{At: s.Now.UTC(), Speaker: s.Members[speaker].Name, Text: text, Source: resource.SourceRelay, Own: i == speaker}
+	}
+}
+
+// Expect begins a wait: it says what for, and fails the activity if no other has begun within the time.
+func (s *Stage) Expect(within time.Duration, format string, values ...any) {
+	s.Since, s.Deadline, s.Detail = s.Now, s.Now.Add(within), fmt.Sprintf(format, values...)
+}
+
+// Overdue reports whether the current wait has run out, for a script that can end it better than with TIMED_OUT.
+func (s *Stage) Overdue() bool { return s.Now >= s.Deadline }
+
+// TakeTurn reports whether the pace allows another turn now, and if so counts it as taken.
+func (s *Stage) TakeTurn() bool {
+	if due := s.TurnAt.Add(s.Pace); due > s.Now {
+		s.wakeAt = min(s.wakeAt, due)
+		return false
+	}
+	s.TurnAt = s.Now
+	return true
+}
+
+// Finish ends the activity as it was meant to end.
+func (s *Stage) Finish(reason, format string, values ...any) {
+	s.end(resource.Finished, reason, fmt.Sprintf(format, values...))
+}
+
+// Fail ends the activity short.
+func (s *Stage) Fail(reason, format string, values ...any) {
+	s.end(resource.Failed, reason, fmt.Sprintf(format, values...))
+}
+
+func (s *Stage) end(state resource.ActivityState, reason, detail string) {
+	if !s.State.Ended() {
+		s.State, s.Reason, s.Detail, s.EndedAt, s.Orders = state, &reason, detail, s.Now.OrNil(), nil
+	}
+}
+
+// StartOver brings the agents together afresh, in another scene if elsewhere is set.
+// After too many such setbacks it fails with the given reason instead.
+func (s *Stage) StartOver(elsewhere bool, reason, format string, values ...any) {
+	if s.Setbacks == maxSetbacks {
+		s.Fail(reason, format, values...)
+		return
+	}
+	s.Setbacks++
+	if elsewhere {
+		s.Unsuitable = append(s.Unsuitable, s.Scene)
+	}
+	// An interrupt gets a character up from a table, and drops what has not been sent.
+	for _, name := range slices.Sorted(maps.Keys(s.Orders)) {
+		member, unfinished := s.Orders[name].Member, !s.Outcome(name).Phase.Ended()
+		s.Forget(name)
+		if stand := fmt.Sprint("stand ", member); unfinished && s.Outcome(stand).Phase == "" {
+			s.Give(stand, member, "wait", map[string]any{"minutes": 1})
+			order := s.Orders[stand]
+			order.Command.Interrupt = true
+			s.Orders[stand] = order
+		}
+	}
+	s.Phase = settling
+	s.Expect(settleTime, "starting over: "+format, values...)
+}

@@ -1,0 +1,143 @@
+package orchestrator
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"cradle-gateway/clock"
+	"cradle-gateway/cradle"
+	"cradle-gateway/orchestrator/session"
+	"cradle-gateway/resource"
+	"cradle-gateway/store"
+)
+
+// Profile is what an operator says of an agent.
+type Profile struct {
+	Name      string     `json:"name"`
+	Tags      []string   `json:"tags"`
+	Brain     string     `json:"brain"`
+	CreatedAt clock.Time `json:"created_at"`
+}
+
+// Agent is a stored agent, decoded.
+type Agent struct {
+	store.Agent
+	Name, Brain string
+	Profile     Profile
+	State       session.State
+	Orders      session.Orders
+}
+
+func (f *Fleet) decodeAgent(stored store.Agent) (Agent, error) {
+	a := Agent{Agent: stored}
+	if err := json.Unmarshal(stored.Profile, &a.Profile); err != nil {
+		return a, fmt.Errorf("reading agent %s: %w", stored.ID, err)
+	}
+	a.Name, a.Brain = a.Profile.Name, a.Profile.Brain
+	a.Orders = session.Orders{
+		Limits: f.limitsOf(a.ID, a.Name), Paused: a.Paused, ReleaseSeq: a.ReleaseSeq, KeyCheckedAt: a.Key.CheckedAt,
+		Activity: a.Reserved.Activity, ReservedUntil: a.Reserved.Until, InWorld: a.Reserved.InWorld,
+	}
+	var err error
+	a.State, err = session.DecodeState(stored.Session)
+	return a, err
+}
+
+// Status is the agent's state as operators see it.
+func (a *Agent) Status(now clock.Time) resource.AgentState { return a.State.Status(now, a.Orders) }
+
+// Budget is where the agent stands against its limits.
+func (a *Agent) Budget(now clock.Time) resource.Budget { return a.State.Remaining(now, a.Orders) }
+
+// waitOf says what a pending command waits for, given its rank among those that have not ended.
+func (a *Agent) waitOf(now clock.Time, c *session.Command, rank int) resource.Wait {
+	ahead := max(rank-a.State.InFlight, 0)
+	if c.Overtakes() {
+		ahead = 0
+	}
+	obstacle, until := a.State.Wait(now, a.Orders, c, ahead)
+	return resource.Wait{WaitingFor: &obstacle, WaitingUntil: until.OrNil()}
+}
+
+func (a *Agent) resource(now clock.Time) resource.Agent {
+	limits, sight := a.Orders.Limits, a.State.Sight
+	r := resource.Agent{
+		PublicID: a.ID, Name: a.Name, Tags: a.Profile.Tags, Brain: a.Brain, CreatedAt: a.Profile.CreatedAt.UTC(),
+		State: a.Status(now), Pending: max(a.Open-a.State.InFlight, 0), Budget: a.Budget(now),
+		Limits: resource.Limits{
+			InFlight: limits.InFlight, ActionsPerMinute: limits.ActionsPerMinute,
+			RequestsPerMinute: limits.RequestsPerMinute, CommandsPerDay: limits.CommandsPerDay,
+		},
+		Scene: sight.Scene, Place: sight.Place, Action: sight.Action, ObservedAt: sight.At.OrNil(),
+		ControlUntil: a.State.ControlUntil(now).OrNil(),
+	}
+	if r.Pending > 0 {
+		r.Wait = a.waitOf(now, &session.Command{}, 0)
+	}
+	if a.Reserved.Activity != "" {
+		r.Activity = &resource.ActivityRef{Kind: resource.Kind(a.Reserved.Kind), PublicID: a.Reserved.Activity}
+	}
+	return r
+}
+
+// show turns what the store returned into what callers see.
+func (f *Fleet) show(stored store.Agent, err error) (resource.Agent, error) {
+	if err != nil {
+		return resource.Agent{}, err
+	}
+	agent, err := f.decodeAgent(stored)
+	return agent.resource(f.Now()), err
+}
+
+// knownAgent is what a request needs of an agent before it goes to the store.
+type knownAgent struct {
+	id          string
+	revision    int64
+	fingerprint []byte
+}
+
+// resolve finds an agent by its public ID or its name.
+func (f *Fleet) resolve(ctx context.Context, ref string) (knownAgent, error) {
+	if cached, ok := f.known.Load(ref); ok {
+		known, _ := cached.(knownAgent)
+		return known, nil
+	}
+	agent, err := f.Find(ctx, ref)
+	known := knownAgent{agent.ID, agent.Revision, agent.Key.Fingerprint}
+	if err == nil && (ref == agent.ID || ref == agent.Name) { // other spellings are without number
+		f.known.Store(ref, known)
+	}
+	return known, err
+}
+
+// Find reads an agent by its public ID or its name.
+func (f *Fleet) Find(ctx context.Context, ref string) (Agent, error) {
+	stored, err := f.Store.Agent(ctx, strings.TrimSpace(ref))
+	if errors.Is(err, store.ErrNotFound) {
+		var id string
+		if id, err = f.Store.IDByName(ctx, resource.FoldName(ref)); err == nil {
+			stored, err = f.Store.Agent(ctx, id)
+		}
+	}
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		// It is cut short in case a key was pasted in its place.
+		return Agent{}, resource.Errorf(resource.NotFound, "no agent has the name or ID %q", cradle.Clip(ref, 16))
+	case err != nil:
+		return Agent{}, err
+	}
+	return f.decodeAgent(stored)
+}
+
+// Observed reads agents by their IDs, with their stored observations. It never calls Cradle.
+func (f *Fleet) Observed(ctx context.Context, ids ...string) ([]Agent, error) {
+	stored, err := f.Store.Observe(ctx, ids...)
+	agents := make([]Agent, len(stored))
+	for i := 0; i < len(stored) && err == nil; i++ {
+		agents[i], err = f.decodeAgent(stored[i])
+	}
+	return agents, err
+}

@@ -1,0 +1,159 @@
+// Package orchestrator runs the fleet: one session for each ID that has work,
+// on the node that owns it. Any node can answer any request, because a node
+// holds no state that the store lacks.
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"cradle-gateway/clock"
+	"cradle-gateway/cradle"
+	"cradle-gateway/keys"
+	"cradle-gateway/orchestrator/session"
+	"cradle-gateway/resource"
+	"cradle-gateway/store"
+)
+
+// stopGrace is how long open calls may take to end, and be recorded, when the node stops.
+const stopGrace = 5 * time.Second
+
+// Options are what a Fleet is made of.
+type Options struct {
+	Store  *store.Store
+	Cradle *cradle.Client
+	Master *keys.Master
+	// LimitsFor gives an agent's lowered limits, 0 where there is none. It may be nil.
+	LimitsFor func(name, publicID string) resource.Limits
+	// Log is slog's default if nil.
+	Log *slog.Logger
+}
+
+// Fleet is one node's handle on all the agents.
+type Fleet struct {
+	Options
+	clock *clock.Clock
+	hub   hub
+	node  *node
+	crews map[store.WorkKind]*crew
+	// cradleLimits are the manual's until the capability document has been read.
+	cradleLimits atomic.Pointer[cradle.Limits]
+	// known caches, by name and by ID, what a submit needs of an agent. The store checks its revision.
+	known sync.Map
+}
+
+// New checks the master key against the store, and returns a fleet that is not yet running.
+func New(ctx context.Context, options Options) (*Fleet, error) {
+	options.Log = cmp.Or(options.Log, slog.Default())
+	f := &Fleet{Options: options, clock: clock.New(), node: newNode(), crews: map[store.WorkKind]*crew{}}
+	f.cradleLimits.Store(&cradle.ManualLimits)
+	if err := f.Store.Init(ctx, f.Master.Check()); err != nil {
+		return nil, err
+	}
+	if err := f.followClock(ctx); err != nil {
+		return nil, err
+	}
+	f.Host(store.Sessions, f.runSession)
+	return f, nil
+}
+
+// Now reads the fleet's clock.
+func (f *Fleet) Now() clock.Time { return f.clock.Now() }
+
+// Run does this node's share of the work until ctx ends, and then hands it over.
+func (f *Fleet) Run(ctx context.Context) {
+	// Work outlives ctx a little, to record the calls that are open.
+	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopWork()
+	var loops sync.WaitGroup
+	loops.Go(func() { f.followEvents(working) })
+	// No session starts before Cradle has had its chance to state lower limits.
+	hasLimits := f.readCapabilities(ctx)
+	loops.Go(func() { f.followCapabilities(ctx, hasLimits) })
+	loops.Go(func() { f.keepLease(working) })
+
+	<-ctx.Done()
+	defer time.AfterFunc(stopGrace, stopWork).Stop()
+	var crews sync.WaitGroup
+	for _, c := range f.crews {
+		crews.Go(c.stop)
+	}
+	crews.Wait()
+	stopWork()
+	loops.Wait()
+	if err := f.Store.Resign(context.WithoutCancel(ctx), f.node.name); err != nil {
+		f.Log.Warn("could not hand over at once; the lease will lapse", "error", err)
+	}
+}
+
+// Ready returns nil when the node can serve.
+func (f *Fleet) Ready(ctx context.Context) error {
+	if _, err := f.Store.Time(ctx); err != nil {
+		return err
+	}
+	if !f.node.leased() {
+		return fmt.Errorf("%w: this node has no lease yet", store.ErrUnavailable)
+	}
+	return nil
+}
+
+func (f *Fleet) followClock(ctx context.Context) error {
+	asked := time.Now()
+	reference, err := f.Store.Time(ctx)
+	if err == nil {
+		f.clock.Follow(reference, asked, time.Now())
+	}
+	return err
+}
+
+func (f *Fleet) readCapabilities(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	capabilities, failure := f.Cradle.Capabilities(ctx)
+	if failure != nil {
+		if !errors.Is(ctx.Err(), context.Canceled) {
+			f.Log.Warn("cannot read Cradle's capability document; keeping the limits in force", "error", failure)
+		}
+		return false
+	}
+	if previous := f.cradleLimits.Swap(&capabilities.Limits); *previous != capabilities.Limits {
+		f.Log.Info("Cradle states other limits", "limits", fmt.Sprintf("%+v", capabilities.Limits), "from", capabilities.Recognised)
+	}
+	return true
+}
+
+func (f *Fleet) followCapabilities(ctx context.Context, current bool) {
+	for {
+		wait := time.Minute
+		if current {
+			wait = time.Hour
+		}
+		if !sleep(ctx, wait) {
+			return
+		}
+		current = f.readCapabilities(ctx)
+	}
+}
+
+func (f *Fleet) limitsOf(id, name string) cradle.Limits {
+	if f.LimitsFor == nil {
+		return *f.cradleLimits.Load()
+	}
+	return session.Lower(*f.cradleLimits.Load(), f.LimitsFor(name, id))
+}
+
+// sleep reports whether the time passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

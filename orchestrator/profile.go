@@ -1,0 +1,72 @@
+package orchestrator
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+	"golang.org/x/text/unicode/norm"
+
+	"cradle-gateway/brain"
+	"cradle-gateway/keys"
+	"cradle-gateway/resource"
+)
+
+const (
+	maxNameLength = 64
+	maxTags       = 32
+)
+
+// checkProfile tidies a profile, refuses one that breaks a rule or holds one of the keys, and encodes it.
+func (f *Fleet) checkProfile(p *Profile, fingerprints ...keys.Fingerprint) ([]byte, error) {
+	label := func(field, text string) (string, error) {
+		text = norm.NFC.String(strings.TrimSpace(text))
+		switch {
+		case slices.ContainsFunc(fingerprints, func(key keys.Fingerprint) bool { return f.Master.Finds(key, text) }):
+			return "", HoldsKey(field)
+		case text == "":
+			return "", resource.Invalid(field, "must not be blank")
+		case utf8.RuneCountInString(text) > maxNameLength:
+			return "", resource.Invalid(field, "has %d characters; the most is %d", utf8.RuneCountInString(text), maxNameLength)
+		case strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) }):
+			return "", resource.Invalid(field, "must not have line breaks or other control characters")
+		default:
+			return text, nil
+		}
+	}
+
+	var err error
+	if p.Name, err = label("name", p.Name); err != nil {
+		return nil, err
+	}
+	// The name goes in URLs, where it takes turns with the ID.
+	if uuid.Validate(p.Name) == nil || p.Name == "." || p.Name == ".." {
+		return nil, resource.Invalid("name", `must not be a UUID, "." or ".."`)
+	}
+	if len(p.Tags) > maxTags {
+		return nil, resource.Invalid("tags", "has %d entries; the most is %d", len(p.Tags), maxTags)
+	}
+	tags := make([]string, 0, len(p.Tags))
+	for i, tag := range p.Tags {
+		if tag, err = label(fmt.Sprintf("tags[%d]", i), tag); err != nil {
+			return nil, err
+		}
+		if !slices.Contains(tags, tag) {
+			tags = append(tags, tag)
+		}
+	}
+	p.Tags = tags
+	if !slices.Contains(brain.Names(), p.Brain) {
+		return nil, resource.Invalid("brain", "must be one of: %s", strings.Join(brain.Names(), ", "))
+	}
+	return json.Marshal(p)
+}
+
+// HoldsKey is the refusal of a field in which an agent's key was found.
+func HoldsKey(field string) error {
+	return resource.Invalid(field, "contains the agent's Cradle key, which must stay secret")
+}

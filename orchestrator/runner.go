@@ -1,0 +1,173 @@
+package orchestrator
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+
+	"cradle-gateway/clock"
+	"cradle-gateway/cradle"
+	"cradle-gateway/orchestrator/session"
+	"cradle-gateway/resource"
+	"cradle-gateway/store"
+)
+
+// runner does the I/O for one session's Machine.
+type runner struct {
+	*Fleet
+	job     Job
+	machine *session.Machine
+	// agent is as last read, but with the Session and SessionRevision as last written.
+	agent   Agent
+	digests map[string]store.Digest // of the commands that have not ended
+	status  resource.AgentState     // as last logged
+}
+
+func (f *Fleet) runSession(ctx context.Context, job Job) error {
+	r := &runner{Fleet: f, job: job, digests: map[string]store.Digest{}}
+	agent, open, err := r.read(ctx, 0)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	r.agent, r.status = agent, agent.Status(f.Now())
+	r.machine = session.Resume(f.Now(), agent.State, agent.Orders, open, f.Cradle.Timeout())
+
+	for {
+		step := r.machine.Plan(f.Now())
+		parked, err := r.commit(ctx, step.Park)
+		if err != nil || parked {
+			return err
+		}
+		if step.Call != nil {
+			r.call(ctx, *step.Call)
+		}
+		news, err := job.Sleep(ctx, step.WakeAt, nil)
+		if errors.Is(err, ErrStopping) {
+			return r.leave(ctx)
+		}
+		if err == nil && (news || step.Park) {
+			err = r.receive(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (r *runner) read(ctx context.Context, afterSeq int64) (Agent, []*session.Command, error) {
+	stored, records, err := r.Store.Queue(ctx, r.job.ID, afterSeq, store.All)
+	if err != nil {
+		return Agent{}, nil, err
+	}
+	commands := make([]*session.Command, len(records))
+	for i, record := range records {
+		if commands[i], err = session.DecodeCommand(record.ID, record.Seq, record.Record); err != nil {
+			return Agent{}, nil, err
+		}
+		r.digests[record.ID] = record.Digest
+	}
+	agent, err := r.decodeAgent(stored)
+	return agent, commands, err
+}
+
+func (r *runner) receive(ctx context.Context) error {
+	return r.persist(ctx, func() error {
+		agent, arrived, err := r.read(ctx, r.machine.LastSeq())
+		if err != nil {
+			return err
+		}
+		if agent.SessionRevision != r.agent.SessionRevision {
+			return store.ErrStale
+		}
+		r.agent = agent
+		r.machine.Receive(r.Now(), agent.Orders, arrived)
+		return nil
+	})
+}
+
+// persist repeats an attempt while the store is down. Starting over instead would forget Cradle's last reply.
+func (r *runner) persist(ctx context.Context, attempt func() error) error {
+	for {
+		if err := attempt(); !errors.Is(err, store.ErrUnavailable) || !sleep(ctx, retryPause) {
+			return err
+		}
+	}
+}
+
+// commit stores the machine's state and changes, unless there are none.
+func (r *runner) commit(ctx context.Context, park bool) (parked bool, err error) {
+	changes, now := r.machine.TakeChanges(), r.Now()
+	c := store.Commit{
+		Agent: r.job.ID, Revision: r.agent.SessionRevision, Now: now, State: r.machine.Encode(), InFlight: r.machine.InFlight,
+		Observation: changes.Observation, Park: park, SeenSeq: r.agent.Seq,
+	}
+	if !park && len(changes.Commands) == 0 && bytes.Equal(c.State, r.agent.Session) {
+		return false, nil
+	}
+	for _, line := range changes.Heard {
+		encoded, err := json.Marshal(line)
+		if err != nil {
+			return false, err
+		}
+		c.Speech = append(c.Speech, encoded)
+	}
+	for _, command := range changes.Commands {
+		c.Commands = append(c.Commands, store.CommandChange{
+			Command: store.Command{ID: command.ID, Digest: r.digests[command.ID], Record: command.Encode()}, Phase: command.Phase,
+		})
+		if command.Phase.Ended() {
+			delete(r.digests, command.ID)
+		}
+	}
+	err = r.persist(ctx, func() (err error) {
+		parked, err = r.Store.Commit(ctx, r.job.Fence, c)
+		return err
+	})
+	r.agent.Session, r.agent.SessionRevision = c.State, c.Revision+1
+	r.logTrouble(now)
+	return parked, err
+}
+
+// logTrouble logs, once, that an agent needs its operator.
+func (r *runner) logTrouble(now clock.Time) {
+	status := r.machine.Status(now, r.agent.Orders)
+	if status != r.status && (status == resource.Offline || status == resource.KeyRejected) {
+		r.Log.Warn("an agent cannot work", "agent", r.agent.Name, "state", status)
+	}
+	r.status = status
+}
+
+// call makes the call whose intent has just been stored, and settles it.
+func (r *runner) call(ctx context.Context, request cradle.Request) {
+	reply := cradle.Reply{Failure: &cradle.Failure{Kind: cradle.Unsent}}
+	left := r.clock.Until(r.machine.Intent.Deadline)
+	key, err := r.Master.Open(r.job.ID, r.agent.Key.Sealed)
+	switch {
+	case err != nil:
+		reply.Failure = &cradle.Failure{Kind: cradle.BadKey, Message: err.Error()}
+	// Cradle checks no lease, so this is the last guard against a node that was frozen or cut off.
+	case r.node.leased() && left > r.Cradle.Timeout()/2:
+		ctx, cancel := context.WithTimeout(ctx, left)
+		defer cancel()
+		reply = r.Cradle.Call(ctx, key, request)
+	}
+	if reply.Failure != nil && r.machine.Hold.Strikes == 0 && reply.Failure.Kind != cradle.RuntimeOffline {
+		r.Log.Warn("a call to Cradle failed", "agent", r.agent.Name, "op", request.Op, "error", reply.Failure)
+	}
+	r.machine.Settle(r.Now(), reply)
+}
+
+// leave records the last reply, and hands back a character that would only have lingered.
+func (r *runner) leave(ctx context.Context) error {
+	if request := r.machine.Leave(r.Now()); request != nil {
+		if _, err := r.commit(ctx, false); err != nil {
+			return err
+		}
+		r.call(ctx, *request)
+	}
+	_, err := r.commit(ctx, false)
+	return err
+}
