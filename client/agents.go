@@ -1,0 +1,53 @@
+package client
+
+import (
+	"context"
+	"net/http"
+
+	"cradle-gateway/resource"
+)
+
+// AddAgent adds an ID, once Cradle has accepted its key.
+func (c *Client) AddAgent(ctx context.Context, agent resource.NewAgent) (resource.Agent, error) {
+	return call[resource.Agent](ctx, c, post(agent, "agents"))
+}
+
+// Agents lists one page of the fleet, by name.
+func (c *Client) Agents(ctx context.Context, page resource.Page) (resource.AgentList, error) {
+	return call[resource.AgentList](ctx, c, get("agents").paged(page))
+}
+
+// Agent reads one agent.
+func (c *Client) Agent(ctx context.Context, agent string) (resource.Agent, error) {
+	return call[resource.Agent](ctx, c, get("agents", agent))
+}
+
+// ChangeAgent changes an agent's tags, brain or key.
+func (c *Client) ChangeAgent(ctx context.Context, agent string, change resource.AgentChange) (resource.Agent, error) {
+	return call[resource.Agent](ctx, c, request{method: http.MethodPatch, path: []string{"agents", agent}, body: change})
+}
+
+// Pause holds an agent's queue.
+func (c *Client) Pause(ctx context.Context, agent string) (resource.Agent, error) {
+	return call[resource.Agent](ctx, c, post(nil, "agents", agent, "pause"))
+}
+
+// Resume lets a paused agent's queue go on.
+func (c *Client) Resume(ctx context.Context, agent string) (resource.Agent, error) {
+	return call[resource.Agent](ctx, c, post(nil, "agents", agent, "resume"))
+}
+
+// Release cancels what waits and hands the character back.
+func (c *Client) Release(ctx context.Context, agent string) (resource.Agent, error) {
+	return call[resource.Agent](ctx, c, post(nil, "agents", agent, "release"))
+}
+
+// Observation reads the last that the gateway saw through an agent.
+func (c *Client) Observation(ctx context.Context, agent string) (resource.Observation, error) {
+	return call[resource.Observation](ctx, c, get("agents", agent, "observation"))
+}
+
+// Speech reads what an agent has lately said and heard.
+func (c *Client) Speech(ctx context.Context, agent string) (resource.SpeechList, error) {
+	return call[resource.SpeechList](ctx, c, get("agents", agent, "speech"))
+}

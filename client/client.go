@@ -1,0 +1,176 @@
+// Package client is the typed Go client of the gateway's REST API.
+//
+// A refusal comes back as a *resource.Error. Any other error leaves it open
+// whether the gateway acted, unless it is ErrUnreachable. Wherever a method
+// takes an agent, a name and a public ID both do.
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"cradle-gateway/cradle"
+	"cradle-gateway/resource"
+)
+
+// ErrUnreachable means that no connection could be made.
+var ErrUnreachable = errors.New("no gateway answers")
+
+const (
+	// callTimeout bounds a call, beyond any time that it asks the gateway to wait.
+	callTimeout   = time.Minute
+	maxReplyBytes = 64 << 20
+)
+
+// Client calls one gateway with one token. It is safe for concurrent use.
+type Client struct {
+	base  string
+	token string
+	http  *http.Client
+}
+
+// ParseURL checks a gateway's address. Its error does not repeat the text, which may hold a password.
+func ParseURL(text string) (*url.URL, error) {
+	base, err := url.Parse(text)
+	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Hostname() == "" ||
+		base.User != nil || strings.ContainsAny(text, "?#") {
+		return nil, errors.New("the gateway's URL must look like http://HOST:PORT or https://HOST, with no user, query or fragment")
+	}
+	return base, nil
+}
+
+// New makes a client of the gateway at baseURL, which may end in a path prefix.
+func New(baseURL, token string) (*Client, error) {
+	base, err := ParseURL(baseURL)
+	if err != nil {
+		return nil, err
+	}
+	transport := &http.Transport{ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute}
+	if !cradle.IsLoopback(base.Hostname()) {
+		transport.Proxy = http.ProxyFromEnvironment
+	}
+	return &Client{base: strings.TrimRight(base.String(), "/"), token: token, http: &http.Client{
+		Transport: transport,
+		// A redirect could carry the token, or a Cradle key, somewhere else.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}, nil
+}
+
+// request is one call to the API.
+type request struct {
+	method         string
+	path           []string // unescaped segments under /api/v1
+	body           any
+	list           string
+	page           resource.Page
+	wait           time.Duration
+	idempotencyKey string
+}
+
+func get(path ...string) request { return request{method: http.MethodGet, path: path} }
+
+func post(body any, path ...string) request {
+	return request{method: http.MethodPost, path: path, body: body}
+}
+
+func (r request) paged(page resource.Page) request { r.page = page; return r }
+
+func (r request) waiting(wait time.Duration) request { r.wait = max(wait, 0); return r }
+
+func (r request) once(idempotencyKey string) request { r.idempotencyKey = idempotencyKey; return r }
+
+func (r request) target() string {
+	target := "/api/v1"
+	for _, segment := range r.path {
+		target += "/" + url.PathEscape(segment)
+	}
+	query := url.Values{}
+	if r.list != "" {
+		query.Set("list", r.list)
+	}
+	if r.page.Limit != 0 {
+		query.Set("limit", strconv.Itoa(r.page.Limit))
+	}
+	if r.page.Cursor != "" {
+		query.Set("cursor", r.page.Cursor)
+	}
+	if r.wait != 0 {
+		query.Set("wait", r.wait.String())
+	}
+	return strings.TrimSuffix(target+"?"+query.Encode(), "?")
+}
+
+func call[T any](ctx context.Context, c *Client, r request) (T, error) {
+	var result T
+	ctx, cancel := context.WithTimeout(ctx, callTimeout+r.wait)
+	defer cancel()
+	prepared, err := c.prepare(ctx, r)
+	if err != nil {
+		return result, err
+	}
+	reply, err := c.http.Do(prepared)
+	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" && ctx.Err() == nil {
+		return result, fmt.Errorf("%w at %s: %w", ErrUnreachable, c.base, failure.Err)
+	}
+	if err != nil {
+		return result, err
+	}
+	defer reply.Body.Close()
+	decoder := json.NewDecoder(io.LimitReader(reply.Body, maxReplyBytes))
+	if reply.StatusCode/100 != 2 {
+		return result, c.refusal(reply, decoder)
+	}
+	if err := decoder.Decode(&result); err != nil {
+		return result, fmt.Errorf("read the reply from %s: %w", c.base, err)
+	}
+	return result, nil
+}
+
+func (c *Client) prepare(ctx context.Context, r request) (*http.Request, error) {
+	if slices.Contains(r.path, "") { // it would name another route
+		return nil, resource.Errorf(resource.ValidationFailed, "a name or ID must not be empty")
+	}
+	var body bytes.Buffer
+	if r.body != nil {
+		if err := json.NewEncoder(&body).Encode(r.body); err != nil {
+			return nil, fmt.Errorf("encode the request: %w", err)
+		}
+	}
+	prepared, err := http.NewRequestWithContext(ctx, r.method, c.base+r.target(), &body)
+	if err != nil {
+		return nil, err
+	}
+	prepared.Header.Set("Authorization", "Bearer "+c.token)
+	if r.body != nil {
+		prepared.Header.Set("Content-Type", "application/json")
+	}
+	if r.idempotencyKey != "" {
+		prepared.Header.Set("Idempotency-Key", r.idempotencyKey)
+	}
+	return prepared, nil
+}
+
+func (c *Client) refusal(reply *http.Response, decoder *json.Decoder) error {
+	if location := reply.Header.Get("Location"); location != "" {
+		return fmt.Errorf("%s redirects to %s, and the token follows no redirect: use the gateway's own URL", c.base, location)
+	}
+	var failure resource.Failure
+	if decoder.Decode(&failure) != nil || failure.Error == nil || failure.Error.Code == "" {
+		return fmt.Errorf("%s answered %s, and not as a gateway would", c.base, reply.Status)
+	}
+	if seconds, err := strconv.Atoi(reply.Header.Get("Retry-After")); err == nil {
+		failure.Error.RetryAfter = time.Duration(seconds) * time.Second
+	}
+	return failure.Error
+}
