@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+)
+
+const maxKeyInput = 8 << 10
+
+// readKey takes a Cradle key from a prompt that does not echo, or from a pipe or
+// file. As an argument it would show in the shell's history and the process list.
+func readKey(cmd *cobra.Command) (string, error) {
+	read := func() ([]byte, error) { return io.ReadAll(io.LimitReader(cmd.InOrStdin(), maxKeyInput+1)) }
+	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		terminal := int(file.Fd())
+		state, err := term.GetState(terminal)
+		if err != nil {
+			return "", err
+		}
+		defer func() { // after Ctrl-C, nothing else would turn the echo back on
+			_ = term.Restore(terminal, state)
+			cmd.PrintErrln()
+		}()
+		cmd.PrintErr("Cradle key (not shown): ")
+		read = func() ([]byte, error) { return term.ReadPassword(terminal) }
+	}
+
+	input, err := interruptibly(cmd.Context(), read)
+	key := strings.TrimSpace(strings.TrimPrefix(string(input), "\ufeff"))
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("read the key: %w", err)
+	case key == "":
+		return "", errors.New("no key: type it at the prompt, or pipe it to standard input")
+	case len(input) > maxKeyInput || strings.Contains(key, "\n"):
+		return "", errors.New("standard input must hold one key and nothing else")
+	}
+	return key, nil
+}
+
+// interruptibly gives up on a read when ctx ends. The read itself ends with the program.
+func interruptibly(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
+	var input []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		input, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return input, err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}

@@ -1,0 +1,182 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"cradle-gateway/client"
+	"cradle-gateway/config"
+	"cradle-gateway/cradle"
+	"cradle-gateway/display"
+	"cradle-gateway/resource"
+)
+
+const (
+	// longPoll is short enough for a proxy in front of the gateway not to give up on it.
+	longPoll = 30 * time.Second
+	// repollGap keeps a gateway that answers early, as one that is stopping does, from being flooded.
+	repollGap = 100 * time.Millisecond
+	// anyNumber lifts the upper bound on a subcommand's arguments.
+	anyNumber = math.MaxInt
+)
+
+// clientCommands are the subcommands that talk to a running gateway.
+func clientCommands() []*cobra.Command {
+	return []*cobra.Command{
+		agentsCommand(), sendCommand(), commandsCommand(),
+		talkCommand(), talkKind.listCommand(), matchCommand(), matchKind.listCommand(),
+	}
+}
+
+// remote is one run of a client subcommand: the gateway that it calls, and how it prints.
+type remote struct {
+	*client.Client
+	cmd  *cobra.Command
+	json bool
+}
+
+// remoteAction is what a client subcommand does.
+type remoteAction func(ctx context.Context, gateway remote, args []string) error
+
+// clientCommand makes a subcommand that takes from least to most arguments, and the flags that all clients share.
+func clientCommand(use, short string, least, most int, action remoteAction) *cobra.Command {
+	var url, dataDir string
+	var gateway remote
+	cmd := &cobra.Command{
+		Use: use, Short: short,
+		// The arguments are not repeated: a stray one may be a key.
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) < least || len(args) > most {
+				return fmt.Errorf("usage: %s; see `%s --help`", cmd.UseLine(), cmd.CommandPath())
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			token, source, err := findToken(url, dataDir)
+			if err != nil {
+				return err
+			}
+			gateway.cmd = cmd
+			if gateway.Client, err = client.New(url, token); err != nil {
+				return err
+			}
+			return explain(action(cmd.Context(), gateway, args), source)
+		},
+	}
+	envFlag(cmd.Flags(), &url, "url", "GATEWAY_URL", "http://127.0.0.1:8300", "the gateway's address")
+	envFlag(cmd.Flags(), &dataDir, "data-dir", "GATEWAY_DATA_DIR", "", "the local gateway's data folder, for its admin token")
+	cmd.Flags().BoolVar(&gateway.json, "json", false, "print the API's JSON")
+	return cmd
+}
+
+// findToken picks the token for url, and says where it came from. The admin
+// token is this machine's own, so it never goes to another.
+func findToken(url, dataDir string) (token, source string, err error) {
+	address, err := client.ParseURL(url)
+	if err != nil {
+		return "", "", err
+	}
+	if token, ok, err := config.Secret("GATEWAY_TOKEN"); ok || err != nil {
+		return token, "GATEWAY_TOKEN", err
+	}
+	if !cradle.IsLoopback(address.Hostname()) {
+		return "", "", fmt.Errorf("set GATEWAY_TOKEN or GATEWAY_TOKEN_FILE to a token for %s; the local admin token goes only to this machine", address.Host)
+	}
+	if token, ok, err := config.Secret("GATEWAY_ADMIN_TOKEN"); ok || err != nil {
+		return token, "GATEWAY_ADMIN_TOKEN", err
+	}
+	dataDir = config.DataDir(dataDir)
+	if token, ok, err := config.ReadSecret(dataDir, config.AdminTokenFile); ok || err != nil {
+		return token, config.AdminTokenFile + " in " + dataDir, err
+	}
+	return "", "", fmt.Errorf("no token: set GATEWAY_TOKEN, or start `gateway serve`, which makes one in %s (see --data-dir)", dataDir)
+}
+
+// explain words a failure for the terminal, with the next step where there is one.
+func explain(err error, tokenSource string) error {
+	if err == nil {
+		return nil
+	}
+	message := err.Error()
+	if errors.Is(err, client.ErrUnreachable) {
+		message += "; start one with `gateway serve`, or pass --url"
+	}
+	if refusal, ok := errors.AsType[*resource.Error](err); ok {
+		message += " (" + string(refusal.Code) + ")"
+		if refusal.Code == resource.Unauthenticated {
+			message += "; the token came from " + tokenSource
+		}
+		if refusal.RetryAfter > 0 {
+			message += "; try again in " + refusal.RetryAfter.String()
+		}
+	}
+	return errors.New(display.Safe(message))
+}
+
+// unconfirmed adds how to repeat a write safely, when the gateway may have stored it.
+func unconfirmed(err error, flag, id string) error {
+	refusal, refused := errors.AsType[*resource.Error](err)
+	if errors.Is(err, client.ErrUnreachable) || refused && refusal.Code != resource.StoreUnavailable && refusal.Code != resource.InternalError {
+		return err
+	}
+	return fmt.Errorf("the gateway may have taken it, so repeat it with --%s %s: %w", flag, id, err)
+}
+
+// print writes value for a script, or text for a person.
+func (r remote) print(value any, text string) error {
+	if !r.json {
+		_, err := io.WriteString(r.cmd.OutOrStdout(), text)
+		return err
+	}
+	encoder := json.NewEncoder(r.cmd.OutOrStdout())
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// printPage prints one page of a list, and tells a person how to get the next.
+func (r remote) printPage(value any, text string, nextCursor *string) error {
+	err := r.print(value, text)
+	if nextCursor != nil {
+		r.notice("There are more: add --cursor " + *nextCursor)
+	}
+	return err
+}
+
+// notice tells a person something that is no part of the result.
+func (r remote) notice(text string) {
+	if !r.json {
+		r.cmd.PrintErrln(display.Safe(text))
+	}
+}
+
+func pageFlags(cmd *cobra.Command, page *resource.Page) {
+	cmd.Flags().IntVar(&page.Limit, "limit", resource.DefaultPageSize, "how many to list")
+	cmd.Flags().StringVar(&page.Cursor, "cursor", "", "where the page before left off")
+}
+
+// awaitEnd reads something again and again until it has ended. what names it for a person.
+func awaitEnd[T any](ctx context.Context, gateway remote, what string, latest T, ended func(T) bool, read func() (T, error)) (T, error) {
+	if !ended(latest) {
+		gateway.notice("Waiting for " + what + " to end. Ctrl-C stops only the waiting.")
+	}
+	for !ended(latest) {
+		gap := time.After(repollGap)
+		var err error
+		if latest, err = read(); err != nil {
+			return latest, fmt.Errorf("stopped waiting for %s, which is not cancelled: %w", what, err)
+		}
+		select {
+		case <-gap:
+		case <-ctx.Done(): // the next read reports it
+		}
+	}
+	return latest, nil
+}

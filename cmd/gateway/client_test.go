@@ -1,0 +1,258 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/stretchr/testify/require"
+
+	"cradle-gateway/config"
+	"cradle-gateway/resource"
+)
+
+// scriptedGateway gives its replies in turn and records what it was asked.
+// A reply that holds an error has status 400, and an empty one is a dropped connection.
+type scriptedGateway struct {
+	*httptest.Server
+	mu       sync.Mutex
+	requests []string
+	header   http.Header // of the latest request
+}
+
+func scriptGateway(t *testing.T, replies ...string) *scriptedGateway {
+	t.Helper()
+	g := new(scriptedGateway)
+	g.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.header = r.Header
+		g.requests = append(g.requests, strings.TrimSpace(fmt.Sprintln(r.Method, strings.TrimPrefix(r.RequestURI, "/api/v1"), string(body))))
+		if len(replies) == 0 || replies[0] == "" {
+			panic(http.ErrAbortHandler)
+		}
+		if strings.HasPrefix(replies[0], `{"error"`) {
+			w.WriteHeader(http.StatusBadRequest)
+		}
+		_, _ = io.WriteString(w, replies[0])
+		replies = replies[1:]
+	}))
+	t.Cleanup(g.Close)
+	t.Setenv("GATEWAY_URL", g.URL)
+	t.Setenv("GATEWAY_DATA_DIR", t.TempDir())
+	t.Setenv("GATEWAY_TOKEN", "caller-token")
+	for _, name := range []string{"GATEWAY_TOKEN_FILE", "GATEWAY_ADMIN_TOKEN", "GATEWAY_ADMIN_TOKEN_FILE"} {
+		t.Setenv(name, "")
+	}
+	return g
+}
+
+func (g *scriptedGateway) asked() ([]string, http.Header) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.requests, g.header
+}
+
+func runClient(ctx context.Context, stdin io.Reader, args ...string) (stdout string, err error) {
+	root := &cobra.Command{Use: "gateway", SilenceErrors: true, SilenceUsage: true}
+	root.AddCommand(clientCommands()...)
+	var output strings.Builder
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(&output)
+	root.SetErr(io.Discard)
+	err = root.ExecuteContext(ctx)
+	return output.String(), err
+}
+
+func runClientLine(t *testing.T, line string) (string, error) {
+	t.Helper()
+	return runClient(t.Context(), strings.NewReader("\ufeffcradle-key\r\n"), strings.Fields(line)...)
+}
+
+func TestClientCommandsCallTheAPI(t *testing.T) {
+	const reply = `{"name":"mira","public_id":"p1","venue":"gateway","id":"c1","commands":[{"id":"c1"}]}`
+	for _, tc := range []struct{ line, request, output string }{
+		{"agents add mira --tag a --tag b --brain bot", `POST /agents {"name":"mira","key":"cradle-key","tags":["a","b"],"brain":"bot"}`, "mira"},
+		{"agents", "GET /agents?limit=1000", "No agents yet"},
+		{"agents show 하늘", "GET /agents/%ED%95%98%EB%8A%98", "mira"},
+		{"agents set mira --brain bot", `PATCH /agents/mira {"brain":"bot"}`, "mira"},
+		{"agents set mira --tag=", `PATCH /agents/mira {"tags":[]}`, "mira"},
+		{"agents replace-key mira", `PATCH /agents/mira {"key":"cradle-key"}`, "mira"},
+		{"agents pause mira", "POST /agents/mira/pause", "mira"},
+		{"agents resume mira", "POST /agents/mira/resume", "mira"},
+		{"agents release mira --json", "POST /agents/mira/release", `"name": "mira"`},
+		{"send mira say text=123 --id c1 --note n --interrupt --expires-in 2m",
+			`POST /agents/mira/commands {"commands":[{"id":"c1","verb":"say","args":{"text":"123"},"interrupt":true,"note":"n"}],"expires_in":120}`, "c1"},
+		{"commands mira", "GET /agents/mira/commands?limit=100&list=queue", "WAITING FOR"},
+		{"commands mira --history --limit 5 --cursor x", "GET /agents/mira/commands?cursor=x&limit=5&list=history", "ENDED"},
+		{"commands mira c1", "GET /agents/mira/commands/c1", "c1"},
+		{"talk a b hi ho --venue world --pace 1.5", `POST /talks {"agents":["a","b"],"lines":["hi","ho"],"venue":"world","pace":1.5}`, "not in Cradle"},
+		{"talks", "GET /talks?limit=100", "No talks"},
+		{"talks show p1", "GET /talks/p1", "p1"},
+		{"talks cancel p1", "POST /talks/p1/cancel", "p1"},
+		{"match connect4 a b --pace 500ms", `POST /matches {"game":"connect4","players":["a","b"],"pace":0.5}`, "not in Cradle"},
+		{"matches list", "GET /matches?limit=100", "No matches"},
+		{"matches show p1", "GET /matches/p1", "p1"},
+		{"matches cancel p1", "POST /matches/p1/cancel", "p1"},
+	} {
+		t.Run(tc.line, func(t *testing.T) {
+			gateway := scriptGateway(t, reply)
+			output, err := runClientLine(t, tc.line)
+			require.NoError(t, err)
+			requests, _ := gateway.asked()
+			require.Equal(t, []string{tc.request}, requests)
+			require.Contains(t, output, tc.output)
+			require.NotContains(t, output, "cradle-key")
+		})
+	}
+}
+
+func TestClientMistakesSendNothing(t *testing.T) {
+	gateway := scriptGateway(t)
+	for line, want := range map[string]string{
+		"agents add mira stray-key":    "usage: gateway agents add NAME",
+		"agents stray-key":             "see `gateway agents --help`",
+		"agents set mira":              "nothing to change",
+		"send mira say stray-key":      "must be name=value",
+		"commands mira --wait":         "needs a command's ID",
+		"talk a b":                     "usage: gateway talk A B LINE...",
+		"match connect4 a b --pace=-1": "must be a length of time",
+		"match go a b --pace=1m5":      "must be a length of time",
+		"agents --url 127.0.0.1:8300":  "must look like http://",
+	} {
+		_, err := runClientLine(t, line)
+		require.ErrorContains(t, err, want, line)
+		require.NotContains(t, err.Error(), "stray-key")
+	}
+	for input, want := range map[string]string{" \n": "no key", "one\ntwo\n": "one key", strings.Repeat("k", 9000): "one key"} {
+		_, err := runClient(t.Context(), strings.NewReader(input), "agents", "add", "mira")
+		require.ErrorContains(t, err, want)
+	}
+
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	silent, _ := io.Pipe()
+	defer silent.Close()
+	_, err := runClient(ctx, silent, "agents", "add", "mira")
+	require.EqualError(t, err, "read the key: context canceled")
+
+	requests, _ := gateway.asked()
+	require.Empty(t, requests)
+}
+
+func TestAgentsListReadsEveryPage(t *testing.T) {
+	gateway := scriptGateway(t, `{"agents":[{"name":"a"}],"total":2,"next_cursor":"n"}`, `{"agents":[{"name":"b"}],"total":2}`)
+	output, err := runClientLine(t, "agents list --json")
+	require.NoError(t, err)
+	var list resource.AgentList
+	require.NoError(t, json.Unmarshal([]byte(output), &list))
+	require.Equal(t, resource.AgentList{Agents: []resource.Agent{{Name: "a"}, {Name: "b"}}, Total: 2}, list)
+	requests, _ := gateway.asked()
+	require.Equal(t, "GET /agents?cursor=n&limit=1000", requests[1])
+}
+
+func TestWaitFailsUnlessTheEndIsGood(t *testing.T) {
+	const receipt, arranging = `{"commands":[{"id":"c1","phase":"pending"}]}`, `{"public_id":"p1","state":"arranging"}`
+	for _, tc := range []struct {
+		line          string
+		replies       []string
+		output, fault string
+	}{
+		{"send mira rest --wait", []string{receipt, `{"id":"c1","phase":"started"}`, `{"id":"c1","phase":"completed"}`}, "completed", ""},
+		{"send mira rest --wait --json", []string{receipt, `{"id":"c1","phase":"cancelled","reason":"EXPIRED"}`}, `"EXPIRED"`, "command c1 ended as cancelled (EXPIRED)"},
+		{"send mira rest --wait", []string{receipt, ""}, "", "stopped waiting for command c1"},
+		{"commands mira c1", []string{`{"id":"c1","phase":"failed"}`}, "failed", ""},
+		{"commands mira c1 --wait", []string{`{"id":"c1","phase":"failed"}`}, "failed", "ended as failed"},
+		{"talk a b hi --wait", []string{arranging, `{"public_id":"p1","state":"finished","lines":[{"agent":"a","text":"hi"}]}`}, "a  hi", ""},
+		{"talk a b hi", []string{`{"public_id":"p1","state":"failed"}`}, "failed", "talk p1 ended as failed"},
+		{"match go a b --wait", []string{arranging, `{"public_id":"p1","state":"cancelled"}`}, "cancelled", "match p1 ended as cancelled"},
+		{"matches show p1", []string{`{"public_id":"p1","state":"failed"}`}, "failed", ""},
+		{"matches show p1 --wait", []string{arranging, `{"public_id":"p1","state":"failed"}`}, "failed", "ended as failed"},
+	} {
+		t.Run(tc.line, func(t *testing.T) {
+			gateway := scriptGateway(t, tc.replies...)
+			output, err := runClientLine(t, tc.line)
+			require.Contains(t, output, tc.output)
+			if tc.fault == "" {
+				require.NoError(t, err)
+			} else {
+				require.ErrorContains(t, err, tc.fault)
+			}
+			requests, _ := gateway.asked()
+			for _, request := range requests[1:] {
+				require.Regexp(t, `^GET .*/[cp]1\?wait=30s$`, request)
+			}
+		})
+	}
+}
+
+func TestALostReplySaysHowToRepeatSafely(t *testing.T) {
+	gateway := scriptGateway(t)
+	_, err := runClientLine(t, "send mira rest")
+	requests, _ := gateway.asked()
+	id := strings.Split(requests[0], `"`)[5]
+	require.Len(t, id, 36)
+	require.ErrorContains(t, err, "repeat it with --id "+id)
+
+	_, err = runClientLine(t, "match connect4 a b")
+	_, header := gateway.asked()
+	require.ErrorContains(t, err, "repeat it with --idempotency-key "+header.Get("Idempotency-Key")+":")
+}
+
+func TestClientFailuresSayWhatToDo(t *testing.T) {
+	gateway := scriptGateway(t,
+		`{"error":{"code":"UNAUTHENTICATED","message":"unknown token"}}`,
+		`{"error":{"code":"VALIDATION_FAILED","message":"no verb \u001b[2J"}}`)
+	_, err := runClientLine(t, "agents")
+	require.EqualError(t, err, "unknown token (UNAUTHENTICATED); the token came from GATEWAY_TOKEN")
+	_, err = runClientLine(t, "send mira dance")
+	require.EqualError(t, err, `no verb \x1b[2J (VALIDATION_FAILED)`)
+	gateway.Close()
+	_, err = runClientLine(t, "send mira rest")
+	require.Regexp(t, "^no gateway answers at "+gateway.URL+".*`gateway serve`", err.Error())
+}
+
+func TestLocalTokensGoOnlyToLoopback(t *testing.T) {
+	gateway, dataDir := scriptGateway(t), t.TempDir()
+	const elsewhere = "https://gateway.invalid"
+	requireTokens := func(local, remote string) {
+		t.Helper()
+		for url, want := range map[string]string{gateway.URL: local, elsewhere: remote} {
+			token, _, err := findToken(url, dataDir)
+			require.Equal(t, want, token, url)
+			require.Equal(t, want == "", err != nil, url)
+		}
+	}
+	t.Setenv("GATEWAY_TOKEN", "")
+	requireTokens("", "")
+	_, err := config.CreateSecret(dataDir, config.AdminTokenFile, "from-file")
+	require.NoError(t, err)
+	requireTokens("from-file", "")
+	t.Setenv("GATEWAY_ADMIN_TOKEN", "admin")
+	requireTokens("admin", "")
+	t.Setenv("GATEWAY_TOKEN", "own")
+	requireTokens("own", "own")
+}
+
+func TestAFlagBeatsTheEnvironmentWhichHelpNeverShows(t *testing.T) {
+	gateway := scriptGateway(t, "{}")
+	t.Setenv("GATEWAY_URL", "http://user:hunter2@gateway.invalid")
+	help, err := runClientLine(t, "agents --help")
+	require.NoError(t, err)
+	require.Contains(t, help, "$GATEWAY_URL")
+	require.NotContains(t, help, "hunter2")
+
+	_, err = runClientLine(t, "agents --url "+gateway.URL)
+	require.NoError(t, err)
+	_, header := gateway.asked()
+	require.Equal(t, "Bearer caller-token", header.Get("Authorization"))
+}

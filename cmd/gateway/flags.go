@@ -1,0 +1,39 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/spf13/pflag"
+)
+
+// envFlag declares a flag that falls back on the variable env, and then on fallback.
+// Help shows only the fallback, since the variable may hold a password.
+func envFlag(flags *pflag.FlagSet, target *string, name, env, fallback, usage string) {
+	flags.StringVar(target, name, fallback, fmt.Sprintf("%s [$%s]", usage, env))
+	if value := os.Getenv(env); value != "" {
+		*target = value
+	}
+}
+
+// seconds is a flag that takes a duration such as 10m, or a number of seconds as the API does.
+type seconds float64
+
+func (s *seconds) Set(text string) error {
+	length, err := time.ParseDuration(text)
+	if _, notNumber := strconv.ParseFloat(text, 64); notNumber == nil {
+		length, err = time.ParseDuration(text + "s")
+	}
+	if err != nil || length < 0 {
+		return errors.New("must be a length of time, such as 90, 1.5s or 10m")
+	}
+	*s = seconds(length.Seconds())
+	return nil
+}
+
+func (s *seconds) String() string { return fmt.Sprint(float64(*s)) }
+
+func (*seconds) Type() string { return "duration" }

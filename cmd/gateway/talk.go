@@ -1,0 +1,33 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"cradle-gateway/client"
+	"cradle-gateway/display"
+	"cradle-gateway/resource"
+)
+
+var talkKind = activityKind[resource.Talk]{
+	singular: "talk", plural: resource.Talks,
+	read: (*client.Client).Talk, cancel: (*client.Client).CancelTalk, draw: display.Talk,
+	common: func(talk resource.Talk) resource.Activity { return talk.Activity },
+	list: func(ctx context.Context, gateway remote, page resource.Page) error {
+		list, err := gateway.Talks(ctx, page)
+		if err != nil {
+			return err
+		}
+		return gateway.printPage(list, display.Talks(list.Talks), list.NextCursor)
+	},
+}
+
+func talkCommand() *cobra.Command {
+	cmd := talkKind.startCommand("talk A B LINE...", "Have two agents speak lines in turn, A first", 3, anyNumber,
+		func(ctx context.Context, gateway remote, args []string, staging resource.Staging, key string) (resource.Talk, error) {
+			return gateway.StartTalk(ctx, resource.NewTalk{Agents: args[:2], Lines: args[2:], Staging: staging}, key)
+		})
+	cmd.Example = "  gateway talk mira 하늘 'Any luck fishing?' '두 마리 잡았어.' --wait"
+	return cmd
+}
