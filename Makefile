@@ -1,0 +1,41 @@
+.DEFAULT_GOAL := help
+.PHONY: help build demo generate check test simulate lint vet check-format check-modules check-generated check-compose
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/gateway
+	go build -o bin/gateway ./cmd/gateway
+
+demo: ## Run a sample fleet on the sandbox
+	go run ./cmd/gateway demo
+
+generate: ## Regenerate Go code from the templ files
+	go tool templ generate
+
+check: test simulate lint vet check-format check-modules check-generated check-compose ## Run every target below, as CI does
+
+test: ## Run the tests with the race detector
+	go test -race ./...
+
+simulate: ## Run the session's simulation at full size, which is too slow under the race detector
+	go test ./orchestrator/session/
+
+lint: ## Run golangci-lint on code and tests
+	golangci-lint run ./...
+
+vet: ## Run go vet
+	go vet ./...
+
+check-format: ## Fail if gofmt would change a file
+	@unformatted="$$(gofmt -l .)" && test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+
+check-modules: ## Fail if go.mod or go.sum is untidy
+	go mod tidy -diff
+
+check-generated: ## Fail if generated templ code is stale
+	go tool templ generate -check -keep-orphaned-files
+	@find . -name '*_templ.go' | while read -r file; do test -f "$${file%_templ.go}.templ" || { echo "$$file has no source"; exit 1; }; done
+
+check-compose: ## Fail if docker-compose.yml is invalid
+	docker-compose config --quiet
