@@ -26,6 +26,8 @@ type Capabilities struct {
 	Limits Limits
 	// Recognised names the fields that the limits came from.
 	Recognised []string
+	// Sandbox is set if the server says that it is a stand-in.
+	Sandbox bool
 }
 
 // The document's shape is not stated, so a limit is recognised by the words in its path.
@@ -47,7 +49,7 @@ func ParseCapabilities(document []byte) Capabilities {
 	var root map[string]any
 	_ = json.Unmarshal(document, &root) // what cannot be read leaves the manual's limits
 	found := map[*int]bool{}
-	c := &Capabilities{Limits: ManualLimits}
+	c := &Capabilities{Limits: ManualLimits, Sandbox: root["sandbox"] == true}
 	var visit func(path string, value any)
 	visit = func(path string, value any) {
 		switch v := value.(type) {

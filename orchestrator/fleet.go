@@ -42,8 +42,8 @@ type Fleet struct {
 	hub   hub
 	node  *node
 	crews map[store.WorkKind]*crew
-	// cradleLimits are the manual's until the capability document has been read.
-	cradleLimits atomic.Pointer[cradle.Limits]
+	// capabilities are the manual's until Cradle's document has been read.
+	capabilities atomic.Pointer[cradle.Capabilities]
 	// known caches, by name and by ID, what a submit needs of an agent. The store checks its revision.
 	known sync.Map
 }
@@ -52,7 +52,7 @@ type Fleet struct {
 func New(ctx context.Context, options Options) (*Fleet, error) {
 	options.Log = cmp.Or(options.Log, slog.Default())
 	f := &Fleet{Options: options, clock: clock.New(), node: newNode(), crews: map[store.WorkKind]*crew{}}
-	f.cradleLimits.Store(&cradle.ManualLimits)
+	f.capabilities.Store(&cradle.Capabilities{Limits: cradle.ManualLimits})
 	if err := f.Store.Init(ctx, f.Master.Check()); err != nil {
 		return nil, err
 	}
@@ -65,6 +65,9 @@ func New(ctx context.Context, options Options) (*Fleet, error) {
 
 // Now reads the fleet's clock.
 func (f *Fleet) Now() clock.Time { return f.clock.Now() }
+
+// InSandbox reports whether the server in Cradle's place says that it is a stand-in.
+func (f *Fleet) InSandbox() bool { return f.capabilities.Load().Sandbox }
 
 // Run does this node's share of the work until ctx ends, and then hands it over.
 func (f *Fleet) Run(ctx context.Context) {
@@ -122,7 +125,7 @@ func (f *Fleet) readCapabilities(ctx context.Context) bool {
 		}
 		return false
 	}
-	if previous := f.cradleLimits.Swap(&capabilities.Limits); *previous != capabilities.Limits {
+	if previous := f.capabilities.Swap(&capabilities); previous.Limits != capabilities.Limits {
 		f.Log.Info("Cradle states other limits", "limits", fmt.Sprintf("%+v", capabilities.Limits), "from", capabilities.Recognised)
 	}
 	return true
@@ -143,9 +146,9 @@ func (f *Fleet) followCapabilities(ctx context.Context, current bool) {
 
 func (f *Fleet) limitsOf(id, name string) cradle.Limits {
 	if f.LimitsFor == nil {
-		return *f.cradleLimits.Load()
+		return f.capabilities.Load().Limits
 	}
-	return session.Lower(*f.cradleLimits.Load(), f.LimitsFor(name, id))
+	return session.Lower(f.capabilities.Load().Limits, f.LimitsFor(name, id))
 }
 
 // sleep reports whether the time passed before ctx ended.

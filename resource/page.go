@@ -55,4 +55,6 @@ func (p Page) Place() (int64, error) {
 	return place, nil
 }
 
-func badCursor() error { return Invalid("cursor", "must be the next_cursor of an earlier page of this list") }
+func badCursor() error {
+	return Invalid("cursor", "must be the next_cursor of an earlier page of this list")
+}

@@ -1,0 +1,79 @@
+// Package api serves the REST API. It is thin: authorise, decode, call, encode.
+package api
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"cradle-gateway/keys"
+	"cradle-gateway/orchestrator"
+	"cradle-gateway/orchestrator/matches"
+	"cradle-gateway/orchestrator/talks"
+	"cradle-gateway/resource"
+)
+
+// Services is what the API and the dashboard are served from.
+type Services struct {
+	Fleet   *orchestrator.Fleet
+	Talks   talks.Talks
+	Matches matches.Matches
+	Admin   keys.TokenHash
+}
+
+func init() { gin.SetMode(gin.ReleaseMode) }
+
+// NewRouter returns a router with the API and the health checks on it.
+func NewRouter(s Services) *gin.Engine {
+	router := gin.New()
+	// A name may hold a slash or a plus, which gin's own unescaping would mangle: see Param.
+	router.UseEscapedPath, router.UnescapePathValues, router.RedirectTrailingSlash = true, false, false
+	router.Use(s.recoverPanic)
+	router.NoRoute(func(c *gin.Context) {
+		s.fail(c, resource.Errorf(resource.NotFound, "there is no such route for %s", c.Request.Method))
+	})
+
+	router.GET("/healthz", s.answer(http.StatusOK, func(*gin.Context) (any, error) { return gin.H{"status": "alive"}, nil }))
+	router.GET("/readyz", s.answer(http.StatusOK, func(c *gin.Context) (any, error) {
+		return gin.H{"status": "ready"}, s.Fleet.Ready(c.Request.Context())
+	}))
+
+	v1 := router.Group("/api/v1", s.authorise)
+	s.agentRoutes(v1.Group("/agents"))
+	s.commandRoutes(v1.Group("/agents/:agent/commands"))
+	s.activityRoutes(v1)
+	return router
+}
+
+func (s Services) authorise(c *gin.Context) {
+	scheme, token, _ := strings.Cut(c.GetHeader("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") || !s.Admin.Matches(strings.TrimSpace(token)) {
+		c.Header("WWW-Authenticate", "Bearer")
+		s.fail(c, resource.Errorf(resource.Unauthenticated, "send a valid gateway token, as Authorization: Bearer TOKEN"))
+	}
+}
+
+// Param reads a parameter of the route's path.
+func Param(c *gin.Context, name string) string {
+	value, _ := url.PathUnescape(c.Param(name)) // the server has refused any path that would fail
+	return value
+}
+
+// answer turns a function's result into a reply.
+func (s Services) answer(status int, handle func(*gin.Context) (any, error)) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		if body, err := handle(c); err != nil {
+			s.fail(c, err)
+		} else {
+			reply(c, status, body)
+		}
+	}
+}
+
+func reply(c *gin.Context, status int, body any) {
+	c.Header("Cache-Control", "no-store")
+	c.Header("X-Content-Type-Options", "nosniff")
+	c.JSON(status, body)
+}

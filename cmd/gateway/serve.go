@@ -1,0 +1,35 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"cradle-gateway/cradle"
+	"cradle-gateway/server"
+)
+
+func newServeCommand() *cobra.Command {
+	var settings server.Settings
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the gateway",
+		Long: `Run the gateway: the REST API, the dashboard and a session for each agent that has work.
+
+The master key and the admin token come from GATEWAY_MASTER_KEY and GATEWAY_ADMIN_TOKEN
+(or the files that ..._FILE name). Otherwise they are made once, in the data folder.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return server.Serve(cmd.Context(), settings) },
+	}
+	flags := cmd.Flags()
+	listenFlag(flags, &settings.Listen)
+	envFlag(flags, &settings.Cradle, "cradle", "GATEWAY_CRADLE", cradle.DefaultURL, "URL of Cradle, or of a sandbox")
+	envFlag(flags, &settings.Redis, "redis", "GATEWAY_REDIS", "", "redis:// or rediss:// URL; without one, a private Redis runs in the data folder")
+	envFlag(flags, &settings.DataDir, "data-dir", "GATEWAY_DATA_DIR", "", "folder for the secrets and the private Redis (default: in your data folder)")
+	envFlag(flags, &settings.Config, "config", "GATEWAY_CONFIG", "", "YAML config file")
+	flags.BoolVar(&settings.AllowHTTP, "allow-http", false, "let keys go over plain http to a --cradle that is not on this machine")
+	return cmd
+}
+
+func listenFlag(flags *pflag.FlagSet, target *string) {
+	envFlag(flags, target, "listen", "GATEWAY_LISTEN", "127.0.0.1:8300", "address to serve on")
+}

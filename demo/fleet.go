@@ -1,0 +1,149 @@
+package demo
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"cradle-gateway/client"
+	"cradle-gateway/resource"
+	"cradle-gateway/sandbox"
+)
+
+// The cast. Those in one inner list share a browser, and so can meet in Cradle's own world.
+var (
+	tablePlayers = []string{"하늘", "Bramble"}
+	neighbours   = []string{"소라", "Juniper"}
+	farPlayers   = []string{"Cobalt", "도토리"}
+	penFriends   = []string{"Marlow", "은하"}
+
+	chatterbox = "Pip"   // always has more to say than the minute allows
+	worker     = "나루"    // works in bouts, and is handed back between them
+	thrifty    = "Wren"  // shares its ID with another client, so its day is short
+	flaky      = "Basil" // its runtime comes and goes
+
+	worlds = [][]string{
+		tablePlayers, neighbours, farPlayers[:1], farPlayers[1:], penFriends[:1], penFriends[1:], {chatterbox}, {worker}, {thrifty}, {flaky},
+	}
+)
+
+func limitsFor(name, _ string) resource.Limits {
+	if name == thrifty {
+		return resource.Limits{CommandsPerDay: 6}
+	}
+	return resource.Limits{}
+}
+
+// fleet keeps the sample agents busy, through the same API that an operator would use.
+type fleet struct {
+	gateway *client.Client
+	world   *sandbox.Sandbox
+	ids     map[string]string // by name
+}
+
+func enrol(ctx context.Context, gateway *client.Client, world *sandbox.Sandbox) (*fleet, error) {
+	f := &fleet{gateway: gateway, world: world, ids: map[string]string{}}
+	for _, names := range worlds {
+		characters, tag := make([]sandbox.Character, len(names)), "own-browser"
+		for i, name := range names {
+			characters[i].Name = name
+		}
+		if len(names) > 1 {
+			tag = "shared-browser"
+		}
+		for _, account := range world.AddWorld(time.Now(), sandbox.Original, characters...) {
+			f.ids[account.Name] = account.ID
+			agent := resource.NewAgent{Name: account.Name, Key: account.Key, Tags: []string{tag}, Brain: resource.BrainBot}
+			if _, err := gateway.AddAgent(ctx, agent); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return f, nil
+}
+
+func (f *fleet) live(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	repeat := func(rest time.Duration, round func(context.Context) error) {
+		group.Go(func() error {
+			for {
+				if err := round(ctx); err != nil {
+					return err
+				}
+				select {
+				case <-time.After(rest):
+				case <-ctx.Done():
+					return nil
+				}
+			}
+		})
+	}
+	repeat(8*time.Second, f.play(tablePlayers))
+	repeat(8*time.Second, f.play(farPlayers))
+	repeat(15*time.Second, f.talk(neighbours))
+	repeat(15*time.Second, f.talk(penFriends))
+	repeat(10*time.Second, f.keepBusy(chatterbox, 30, remarks))
+	repeat(150*time.Second, f.keepBusy(worker, 5, chores))
+	repeat(time.Minute, f.keepBusy(thrifty, 9, chores))
+	repeat(20*time.Second, f.keepBusy(flaky, 6, chores))
+	online := false
+	repeat(50*time.Second, func(context.Context) error {
+		online = !online
+		f.world.SetOnline(time.Now(), f.ids[flaky], online)
+		return nil
+	})
+	return group.Wait()
+}
+
+// staging leaves the venue to the gateway, and slows its own tables to a pace that can be followed.
+var staging = resource.Staging{Pace: 2}
+
+func (f *fleet) play(pair []string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		host := rand.IntN(2)
+		match, err := f.gateway.StartMatch(ctx, resource.NewMatch{Game: "connect4", Players: []string{pair[host], pair[1-host]}, Staging: staging}, "")
+		for err == nil && !match.State.Ended() {
+			match, err = f.gateway.Match(ctx, match.PublicID, time.Minute)
+		}
+		return unlessRefused(err)
+	}
+}
+
+func (f *fleet) talk(pair []string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		talk, err := f.gateway.StartTalk(ctx, resource.NewTalk{Agents: pair, Lines: pick(dialogues), Staging: staging}, "")
+		for err == nil && !talk.State.Ended() {
+			talk, err = f.gateway.Talk(ctx, talk.PublicID, time.Minute)
+		}
+		return unlessRefused(err)
+	}
+}
+
+// keepBusy tops an agent's backlog up to a length.
+func (f *fleet) keepBusy(name string, backlog int, choices []string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		agent, err := f.gateway.Agent(ctx, name)
+		var submission resource.Submission
+		for range backlog - agent.Pending {
+			submission.Commands = append(submission.Commands, json.RawMessage(pick(choices)))
+		}
+		if err == nil && len(submission.Commands) > 0 {
+			_, err = f.gateway.Submit(ctx, name, submission)
+		}
+		return unlessRefused(err)
+	}
+}
+
+// unlessRefused lets the demo go on when a visitor's changes make the gateway refuse a round.
+func unlessRefused(err error) error {
+	if _, refused := errors.AsType[*resource.Error](err); refused {
+		return nil
+	}
+	return err
+}
+
+func pick[T any](choices []T) T { return choices[rand.IntN(len(choices))] }
