@@ -159,6 +159,6 @@ linters:
           deny:
             - {pkg: github.com/redis/go-redis, desc: only the store knows Redis}
         sandbox-stays-out-of-the-gateway:
-          files: [$all, "!$test", "!${base-path}/cmd/gateway/**", "!${base-path}/demo/**", "!${base-path}/sandbox/**"]
+          files: [$all, "!$test", "!${base-path}/cmd/gateway/**", "!${base-path}/demo/**", "!${base-path}/gatewaytest/**", "!${base-path}/sandbox/**"]
           deny:
             - {pkg: cradle-gateway/sandbox, desc: "only cmd/gateway, demo and tests may use the sandbox"}
