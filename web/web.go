@@ -1,11 +1,20 @@
-// Package web serves the dashboard.
+// Package web serves the dashboard: pages that a websocket keeps current, and the sign-in that guards them.
 package web
 
 import (
+	"net/http"
+	"time"
+
 	"github.com/gin-gonic/gin"
 
 	"cradle-gateway/api"
+	"cradle-gateway/resource"
+	"cradle-gateway/static"
+	"cradle-gateway/web/live"
 )
+
+const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
+	"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 // Options configure the dashboard.
 type Options struct {
@@ -14,13 +23,51 @@ type Options struct {
 }
 
 // Dashboard is the mounted dashboard.
-type Dashboard struct{}
+type Dashboard struct {
+	services api.Services
+	demoCode string
+	origins  http.CrossOriginProtection
+	hub      *live.Hub
+	census   *census
+	desks    map[resource.Kind]desk
+}
 
 // Mount adds the dashboard to a router.
-func Mount(*gin.Engine, api.Services, Options) *Dashboard { return &Dashboard{} }
+func Mount(router *gin.Engine, services api.Services, options Options) *Dashboard {
+	fleet := services.Fleet
+	d := &Dashboard{
+		services: services, demoCode: options.DemoCode, census: newCensus(fleet), desks: desksOf(services),
+		hub: live.NewHub(func() time.Time { return fleet.Now().UTC() }),
+	}
+
+	routes := router.Group("", d.protect)
+	routes.GET("/static/*file", func(c *gin.Context) { static.Serve(c.Writer, c.Request, api.Param(c, "file")) })
+	routes.GET("/signin", d.handle(d.showSignIn))
+	routes.POST("/signin", d.handle(d.submitSignIn))
+	routes.POST("/signout", d.handle(d.signOut))
+
+	routes.GET("/", d.servePage(d.fleetPage))
+	routes.GET("/live", d.serveSocket(d.fleetPage))
+	routes.GET("/agents/:agent", d.servePage(d.agentPage))
+	routes.GET("/live/agents/:agent", d.serveSocket(d.agentPage))
+	routes.POST("/agents/:agent/pause", d.serveOrder(fleet.Pause))
+	routes.POST("/agents/:agent/resume", d.serveOrder(fleet.Resume))
+	routes.POST("/agents/:agent/release", d.serveOrder(fleet.Release))
+	return d
+}
 
 // Close drops every websocket, and waits for its goroutines.
-func (*Dashboard) Close() {}
+func (d *Dashboard) Close() {
+	d.hub.Close()
+	d.census.close()
+}
 
-// SignInPath is the demo's link that signs a browser in.
-func SignInPath(code string) string { return "/signin?code=" + code }
+func (d *Dashboard) protect(c *gin.Context) {
+	c.Header("Content-Security-Policy", contentSecurityPolicy)
+	c.Header("X-Content-Type-Options", "nosniff")
+	c.Header("Referrer-Policy", "same-origin")
+	c.Header("Cache-Control", "no-store")
+	if d.origins.Check(c.Request) != nil {
+		d.fail(c, resource.Errorf(resource.Forbidden, "the form was sent from another site, so nothing was done"))
+	}
+}

@@ -1,0 +1,131 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/a-h/templ"
+	"github.com/gin-gonic/gin"
+
+	"cradle-gateway/orchestrator"
+	"cradle-gateway/web/live"
+	"cradle-gateway/web/templates"
+)
+
+// retrySeconds is how soon a page that could not be served for now is asked for again.
+const retrySeconds = "3"
+
+// page is a live page. The same draw gives the first response and every update.
+type page struct {
+	title string
+	// socket is the path of its websocket, which also tells it from other pages.
+	socket string
+	topic  orchestrator.Topic
+	draw   func(context.Context) (templ.Component, error)
+}
+
+// pageFinder gives the page that a request asks for.
+type pageFinder func(*gin.Context, visitor) (page, error)
+
+func (d *Dashboard) open(c *gin.Context, find pageFinder) (visitor, page, error) {
+	v, err := d.admit(c)
+	if err != nil {
+		return v, page{}, err
+	}
+	p, err := find(c, v)
+	return v, p, err
+}
+
+func (d *Dashboard) servePage(find pageFinder) gin.HandlerFunc {
+	return d.handle(func(c *gin.Context) error {
+		_, p, err := d.open(c, find)
+		if errors.Is(err, errSignedOut) {
+			c.Redirect(http.StatusSeeOther, signInFormPath(c.Request.URL.RequestURI()))
+			return nil
+		} else if err != nil {
+			return err
+		}
+		content, err := p.draw(c.Request.Context())
+		if err != nil {
+			return err
+		}
+		shell := d.shell(c, p.title)
+		shell.Socket = p.socket
+		return d.render(c, http.StatusOK, shell, content)
+	})
+}
+
+func (d *Dashboard) serveSocket(find pageFinder) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		v, p, err := d.open(c, find)
+		if err != nil {
+			status, told := d.services.Explain(c, err)
+			c.String(status, "%s\n", told.Message)
+			return
+		}
+		first := c.Copy() // the feed outlives the request that starts it
+		d.hub.Serve(c.Writer, c.Request, live.Page{
+			Key:   fmt.Sprint(p.socket, " ", v.operator),
+			Watch: func() (<-chan struct{}, func()) { return d.services.Fleet.Watch(p.topic) },
+			Draw: func(ctx context.Context) (templ.Component, error) {
+				content, err := p.draw(ctx)
+				return d.root(content), err
+			},
+			Explain: func(err error) string {
+				_, told := d.services.Explain(first, err)
+				return templates.Explanation(told)
+			},
+		}, func(ctx context.Context) bool { return d.stillAdmitted(ctx, v) })
+	}
+}
+
+// root is drawn with each update, because the gateway may learn only later that it talks to a sandbox.
+func (d *Dashboard) root(content templ.Component) templ.Component {
+	return templates.Root(d.services.Fleet.InSandbox(), content)
+}
+
+func (d *Dashboard) shell(c *gin.Context, title string) templates.Shell {
+	identified, _ := c.Get(visitorKey{})
+	v, _ := identified.(visitor)
+	shell := templates.Shell{Title: title, Now: d.services.Fleet.Now().UTC(), SignedIn: v.signIn != ""}
+	if !v.operator && d.demoCode != "" && c.Request.Method == http.MethodGet {
+		shell.SignInPath = signInFormPath(c.Request.URL.RequestURI())
+	}
+	return shell
+}
+
+func (d *Dashboard) render(c *gin.Context, status int, shell templates.Shell, content templ.Component) error {
+	var html bytes.Buffer
+	err := templates.Document(shell, d.root(content)).Render(c.Request.Context(), &html)
+	if err == nil {
+		c.Data(status, "text/html; charset=utf-8", html.Bytes())
+	}
+	return err
+}
+
+// handle shows a handler's error as a page.
+func (d *Dashboard) handle(handler func(*gin.Context) error) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		if err := handler(c); err != nil {
+			d.fail(c, err)
+		}
+	}
+}
+
+func (d *Dashboard) fail(c *gin.Context, err error) {
+	c.Abort()
+	status, told := d.services.Explain(c, err)
+	retrying := status == http.StatusServiceUnavailable && c.Request.Method == http.MethodGet
+	if status == http.StatusServiceUnavailable {
+		c.Header("Retry-After", retrySeconds)
+	}
+	if retrying {
+		c.Header("Refresh", retrySeconds)
+	}
+	if d.render(c, status, d.shell(c, http.StatusText(status)), templates.Failure(status, told, retrying)) != nil {
+		c.Status(status)
+	}
+}
