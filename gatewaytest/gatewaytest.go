@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"flag"
 	"log/slog"
 	"net/http/httptest"
@@ -32,12 +33,15 @@ const Patience = 2 * time.Minute
 // Roomy are limits for a sandbox that should not keep a test waiting. The gateway reads them from its capability document.
 var Roomy = sandbox.Limits{ActionsPerMinute: 600, RequestsPerMinute: 6000}
 
-// Main runs a package's tests with many in parallel: they wait on ticks, not on the processor.
-func Main(m *testing.M) {
+// Main is Run for a TestMain that has nothing else to do.
+func Main(m *testing.M) { os.Exit(Run(m)) }
+
+// Run runs a package's tests with many in parallel: they wait on ticks, not on the processor.
+func Run(m *testing.M) int {
 	if err := flag.Set("test.parallel", "16"); err != nil {
 		panic(err)
 	}
-	os.Exit(m.Run())
+	return m.Run()
 }
 
 // Options shape a test's gateway. The zero value has the real limits and a quick tick.
@@ -206,4 +210,25 @@ func (g *Gateway) Ended(agent, id string) resource.Command {
 // Ledger is the sandbox's record of an account.
 func (g *Gateway) Ledger(account sandbox.Account) sandbox.Ledger {
 	return g.Sandbox.Ledger(time.Now(), account.ID)
+}
+
+// EachDialect runs a test in parallel on a gateway for each of the sandbox's dialects.
+func EachDialect(t *testing.T, options Options, test func(*testing.T, *Gateway)) {
+	t.Parallel()
+	for _, dialect := range sandbox.Dialects {
+		t.Run(dialect.String(), func(t *testing.T) {
+			t.Parallel()
+			own := options
+			own.Sandbox.Dialect = dialect
+			test(t, Start(t, own))
+		})
+	}
+}
+
+// CodeOf is the code of a refusal, or "" for any other error and for none.
+func CodeOf(err error) resource.Code {
+	if refusal, ok := errors.AsType[*resource.Error](err); ok {
+		return refusal.Code
+	}
+	return ""
 }

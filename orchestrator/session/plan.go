@@ -42,14 +42,18 @@ func (m *Machine) Plan(now clock.Time) Step {
 		m.Control.IdleSince = now
 	}
 
+	// When the tick is too quick to poll for both, the one that has waited longer goes first.
+	first, second := option{cradle.OpResults, m.resultsAt(), true}, option{cradle.OpObserve, m.lookAt(busy), true}
+	if second.at < first.at {
+		first, second = second, first
+	}
 	open := max(m.Hold.Until, m.Budget.RequestAt(now, m.orders.Limits))
 	for _, o := range [...]option{ // in order of priority
 		{op: cradle.OpResults, at: m.settleAt(now), poll: true},
 		{op: cradle.OpRelease, at: m.releaseAt(now)},
 		{op: cradle.OpObserve, at: m.leaseAt(now, busy)},
 		{op: cradle.OpActions, at: m.sendAt(now)},
-		{op: cradle.OpResults, at: m.resultsAt(now), poll: true},
-		{op: cradle.OpObserve, at: m.lookAt(now, busy), poll: true},
+		first, second,
 	} {
 		if o.at = max(o.at, open); o.poll {
 			o.at = max(o.at, m.Budget.PollAt(now, m.orders.Limits))
@@ -146,7 +150,7 @@ func (m *Machine) leaseAt(now clock.Time, busy bool) clock.Time {
 func (m *Machine) quietUntil() clock.Time { return max(m.Release.QuietUntil, m.Release.GiveUpAt) }
 
 // lookAt is when to observe for the sake of news: just after the runtime's next upload.
-func (m *Machine) lookAt(now clock.Time, busy bool) clock.Time {
+func (m *Machine) lookAt(busy bool) clock.Time {
 	next := m.next()
 	checkVerb := busy && next != nil && !m.Sight.Verbs.Allows(next.Verb)
 	switch {
@@ -155,19 +159,19 @@ func (m *Machine) lookAt(now clock.Time, busy bool) clock.Time {
 	case len(m.sent) == 0 && !m.watching() && m.Control.Lagging == 0 && !checkVerb:
 		return clock.Never
 	case m.Control.LookedAt == 0 || m.Doubt.Step == doubtLook:
-		return max(now, m.quietUntil())
+		return m.quietUntil()
 	default:
 		return max(m.Tick.next(m.Control.LookedAt), m.quietUntil())
 	}
 }
 
 // resultsAt is when to ask after the sent commands. Nothing changes between uploads, so it follows them.
-func (m *Machine) resultsAt(now clock.Time) clock.Time {
+func (m *Machine) resultsAt() clock.Time {
 	switch {
 	case len(m.sent) == 0:
 		return clock.Never
 	case m.Sight.NewsAt > m.ResultsAt:
-		return now
+		return m.ResultsAt
 	case m.Offline.active():
 		return clock.Never
 	case m.Tick.Period == 0 || !m.Control.held():

@@ -9,8 +9,11 @@ import (
 )
 
 const (
-	shortestTick = 500 * time.Millisecond
+	shortestTick = 200 * time.Millisecond
+	statedTick   = 5 * time.Second
 	longestTick  = 10 * time.Second
+	// firstGap spaces the polls that look for a tick that is not known yet.
+	firstGap = 500 * time.Millisecond
 	// closeEnough is how narrowly an upload's moment is worth pinning down.
 	closeEnough = 300 * time.Millisecond
 	pollMargin  = 60 * time.Millisecond
@@ -28,6 +31,8 @@ type Tick struct {
 	Late  clock.Time `cbor:"4,keyasint,omitzero"`
 	// Misses counts the polls since then that found nothing new.
 	Misses int `cbor:"5,keyasint,omitzero"`
+	// Steady is set while the latest step between uploads has borne the Period out.
+	Steady bool `cbor:"6,keyasint,omitzero"`
 }
 
 // learn takes the as_of found by a poll sent at asked, when the poll before it
@@ -55,6 +60,7 @@ func (t *Tick) learn(found cradle.Timestamp, askedBefore, asked clock.Time) bool
 // learnPeriod takes the step between two uploads that were seen, which may have
 // others between them, and how long after the first a poll still found nothing.
 func (t *Tick) learnPeriod(step, quiet time.Duration) {
+	t.Steady = false
 	switch {
 	case t.Period == 0 || step < t.Period*3/4:
 		t.Period = step
@@ -62,7 +68,7 @@ func (t *Tick) learnPeriod(step, quiet time.Duration) {
 		t.Period = min(step, t.Period*3/2)
 	default:
 		ticks := (step + t.Period/2) / t.Period
-		t.Period += (step/ticks - t.Period) / 4
+		t.Period, t.Steady = t.Period+(step/ticks-t.Period)/4, true
 	}
 	t.Period = min(max(t.Period, shortestTick), longestTick).Round(time.Millisecond)
 }
@@ -70,7 +76,7 @@ func (t *Tick) learnPeriod(step, quiet time.Duration) {
 // next is when to poll, after a poll sent at asked.
 func (t *Tick) next(asked clock.Time) clock.Time {
 	if t.Period == 0 {
-		return asked.Add(min(shortestTick+time.Duration(t.Misses)*100*time.Millisecond, 2500*time.Millisecond))
+		return asked.Add(min(firstGap+time.Duration(t.Misses)*100*time.Millisecond, 2500*time.Millisecond))
 	}
 	expected := t.AsOf.Add(t.Period)
 	// Trying the middle of the bounds halves them, whatever it finds.
@@ -86,10 +92,13 @@ func (t *Tick) next(asked clock.Time) clock.Time {
 
 // atMost is a time within which so many ticks have surely passed.
 func (t *Tick) atMost(ticks int) time.Duration {
+	each := t.Period * 5 / 4
 	if t.Period == 0 {
-		return time.Duration(ticks)*longestTick + shortestTick
+		each = longestTick
+	} else if !t.Steady {
+		each = max(each, statedTick)
 	}
-	return time.Duration(ticks)*t.Period*5/4 + shortestTick
+	return time.Duration(ticks)*each + firstGap
 }
 
 // local turns a recent reading of Cradle's clock into ours, or gives now if it cannot.

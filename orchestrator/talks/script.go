@@ -31,8 +31,9 @@ type script struct {
 
 	// Earlier is the speech that was in view when the current line was ordered, and so cannot be it.
 	Earlier []uint32 `json:"earlier,omitempty"`
-	Heard   bool     `json:"heard,omitempty"`
-	// Listening is set once the line's command has ended without the line being heard.
+	// Heard says, for each member, whether it has heard the line.
+	Heard [2]bool `json:"heard"`
+	// Listening is set once the line's command has ended before both have heard it.
 	Listening bool `json:"listening,omitempty"`
 }
 
@@ -67,7 +68,7 @@ func (t *script) speak(s *activity.Stage, turn int) {
 	if speaker.Sight == nil || listener.Sight == nil || !s.TakeTurn() {
 		return
 	}
-	t.Earlier, t.Heard, t.Listening = nil, false, false
+	t.Earlier, t.Heard, t.Listening = nil, [2]bool{}, false
 	for _, actor := range s.Actors {
 		for _, event := range actor.Sight.Speech.Events {
 			t.Earlier = append(t.Earlier, session.LineKey(actor.Sight, event))
@@ -80,18 +81,19 @@ func (t *script) speak(s *activity.Stage, turn int) {
 // confirm moves on only when the line has been heard in the scene. One that may have been spoken is never said again.
 func (t *script) confirm(s *activity.Stage, turn int) {
 	speaker, said := s.Actors[turn%2], s.Outcome(lineOrder)
-	t.Heard = t.Heard || speaker.Sight != nil && slices.ContainsFunc(s.Actors, func(hearer activity.Actor) bool {
-		return t.hears(hearer.Sight, speaker.Sight.Agent.ID, t.Lines[turn])
-	})
+	for i, hearer := range s.Actors {
+		t.Heard[i] = t.Heard[i] || speaker.Sight != nil && t.hears(hearer.Sight, speaker.Sight.Agent.ID, t.Lines[turn])
+	}
+	heard := t.Heard[0] || t.Heard[1]
 	// Where speech cannot be read at all, Cradle's word that the command completed has to do.
 	deaf := speaker.Sight != nil && speaker.Sight.Speech.Stream == "" && len(speaker.Sight.Speech.Events) == 0
 	unknown := activity.ReasonOf(said) == resource.ReasonOutcomeUnknown
 	switch {
 	case !said.Phase.Ended():
-	case t.Heard, deaf && said.Phase == cradle.Completed:
+	case t.Heard[0] && t.Heard[1], heard && s.Overdue(), deaf && said.Phase == cradle.Completed:
 		s.Forget(lineOrder)
 		t.spoken(s)
-	case said.Phase != cradle.Completed && !unknown:
+	case said.Phase != cradle.Completed && !unknown && !heard:
 		s.StartOver(false, activity.ReasonOf(said), "%s could not say line %d (%s)", speaker.Name, turn+1, activity.ReasonOf(said))
 	case !t.Listening:
 		t.Listening = true
