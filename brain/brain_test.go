@@ -16,7 +16,7 @@ func TestTheBotBeatsRandomPlayFromEitherSeat(t *testing.T) {
 		for legal := game.Legal(); len(legal) > 0; legal = game.Legal() {
 			choice := random.IntN(len(legal))
 			if game.Turn() == seat {
-				choice = brain.ChooseMove(game.Board(), legal, seed)
+				choice = brain.ChooseMove(game.View(games.Spectator).Board, legal, seed)
 			}
 			require.NoError(t, game.Play(legal[choice]))
 		}

@@ -19,7 +19,7 @@ type Connect4 struct {
 	discs [2]uint64 // by seat; bit column*columnBits + height
 }
 
-// Connect4FromBoard rebuilds a position from cells in the order that Board gives them.
+// Connect4FromBoard rebuilds a position from cells in the order of View.Board.
 func Connect4FromBoard(cells []int) (Connect4, error) {
 	var c Connect4
 	if len(cells) != Connect4Columns*Connect4Rows {
@@ -85,24 +85,17 @@ func (c *Connect4) Legal() []Move {
 // Play implements Game.
 func (c *Connect4) Play(m Move) error {
 	_, over := c.Outcome()
-	if over || m.Column == nil || *m.Column < 0 || *m.Column >= Connect4Columns || c.landing(*m.Column) == 0 {
+	if over || m.Column == nil || !m.Equal(Move{Column: m.Column}) ||
+		*m.Column < 0 || *m.Column >= Connect4Columns || c.landing(*m.Column) == 0 {
 		return ErrIllegalMove
 	}
 	c.discs[c.Turn()] |= c.landing(*m.Column)
 	return nil
 }
 
-// Board implements Game.
-func (c *Connect4) Board() []int {
-	cells := make([]int, Connect4Columns*Connect4Rows)
-	for i := range cells {
-		for seat, discs := range c.discs {
-			if discs&cellBit(i) != 0 {
-				cells[i] = seat + 1
-			}
-		}
-	}
-	return cells
+// View implements Game.
+func (c *Connect4) View(int) View {
+	return View{Board: boardOf(Connect4Columns*Connect4Rows, func(seat, cell int) bool { return c.discs[seat]&cellBit(cell) != 0 })}
 }
 
 // Outcome implements Game.

@@ -59,13 +59,13 @@ func TestConnect4RefusesAnIllegalMoveAndStaysAsItWas(t *testing.T) {
 }
 
 func TestConnect4BoardsReadBack(t *testing.T) {
-	require.Equal(t, 1, connect4After(t, 0).Board()[35], "the bottom left comes first in the last row")
+	require.Equal(t, 1, connect4After(t, 0).View(games.Spectator).Board[35], "the bottom left comes first in the last row")
 	rapid.Check(t, func(t *rapid.T) {
 		game := new(games.Connect4)
 		for plies := rapid.IntRange(0, 42).Draw(t, "plies"); plies > 0 && len(game.Legal()) > 0; plies-- {
 			require.NoError(t, game.Play(rapid.SampledFrom(game.Legal()).Draw(t, "move")))
 		}
-		read, err := games.Connect4FromBoard(game.Board())
+		read, err := games.Connect4FromBoard(game.View(games.Spectator).Board)
 		require.NoError(t, err)
 		require.Equal(t, *game, read)
 	})

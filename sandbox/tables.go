@@ -86,7 +86,7 @@ func (c *character) invite(rules games.Rules, target string) (failure string) {
 	}
 	w.page.lastTable++
 	t := &table{
-		id: "table-" + strconv.Itoa(w.page.lastTable), rules: rules, game: rules.New(), furniture: furniture,
+		id: "table-" + strconv.Itoa(w.page.lastTable), rules: rules, game: rules.New(games.Deal{}), furniture: furniture,
 		seats: pick(w.opts.Dialect, [2]*character{c, guest}, [2]*character{guest, c}),
 	}
 	if !guest.direct {
@@ -215,7 +215,7 @@ func (c *character) visibleTables() (views []tableView) {
 func (t *table) viewFor(c *character, d Dialect) tableView {
 	view := tableView{
 		ID: t.id, Game: t.rules.Name, Status: pick(d, plainStatuses, nestedStatuses)[t.state],
-		Turn: t.game.Turn(), Board: t.game.Board(), Over: t.closed(), Reason: t.outcome.Reason,
+		Turn: t.game.Turn(), Board: t.game.View(games.Spectator).Board, Over: t.closed(), Reason: t.outcome.Reason,
 	}
 	for seat, player := range t.seats {
 		view.Players[seat] = playerView{player.id, player.name}

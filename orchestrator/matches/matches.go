@@ -46,7 +46,7 @@ func show(record *activity.Record, s *script) resource.Match {
 	names, game := record.Names(), s.replay()
 	match := resource.Match{
 		Activity: record.Activity, Game: s.Game, Players: names,
-		Seats: make([]string, len(s.Seats)), Moves: make([]resource.Move, len(s.Plies)), Board: game.Board(),
+		Seats: make([]string, len(s.Seats)), Moves: make([]resource.Move, len(s.Plies)), Board: game.View(games.Spectator).Board,
 	}
 	for seat, member := range s.Seats {
 		match.Seats[seat] = names[member]

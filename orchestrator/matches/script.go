@@ -57,7 +57,7 @@ func (m *script) Perform(s *activity.Stage) {
 
 // replay gives the game as the moves leave it, as far as our rules can follow them.
 func (m *script) replay() games.Game {
-	game := m.rules().New()
+	game := m.rules().New(games.Deal{})
 	for _, p := range m.Plies {
 		if game.Play(convert[games.Move](p.Move)) != nil {
 			break
@@ -79,7 +79,7 @@ func (m *script) referee(s *activity.Stage) {
 		m.finish(s, outcome.Winner, outcome.Reason)
 	} else if s.TakeTurn() {
 		legal := game.Legal()
-		m.Plies = append(m.Plies, ply{m.Seats[game.Turn()], convert[map[string]json.RawMessage](legal[m.choose(game.Board(), legal)])})
+		m.Plies = append(m.Plies, ply{m.Seats[game.Turn()], convert[map[string]json.RawMessage](legal[m.choose(game.View(games.Spectator).Board, legal)])})
 		s.Expect(activity.StepTime, "playing")
 	}
 }
