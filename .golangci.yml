@@ -86,7 +86,7 @@ linters:
           deny: *the-rest
           allow: [cradle-gateway/orchestrator, cradle-gateway/brain, cradle-gateway/store, cradle-gateway/keys,
                   cradle-gateway/ratelimit, cradle-gateway/games, cradle-gateway/resource, cradle-gateway/cradle,
-                  cradle-gateway/config, cradle-gateway/clock]
+                  cradle-gateway/config, cradle-gateway/pairing, cradle-gateway/rating, cradle-gateway/clock]
         brain:
           files: ["${base-path}/brain/**", "!$test"]
           list-mode: lax
@@ -125,6 +125,14 @@ linters:
           list-mode: lax
           deny: *the-rest
           allow: [cradle-gateway/cradle]
+        pairing:
+          files: ["${base-path}/pairing/**", "!$test"]
+          list-mode: lax
+          deny: *the-rest
+        rating:
+          files: ["${base-path}/rating/**", "!$test"]
+          list-mode: lax
+          deny: *the-rest
         clock:
           files: ["${base-path}/clock/**", "!$test"]
           list-mode: lax
@@ -133,7 +141,7 @@ linters:
           files: ["${base-path}/config/**", "!$test"]
           list-mode: lax
           deny: *the-rest
-          allow: [cradle-gateway/resource, cradle-gateway/cradle]
+          allow: [cradle-gateway/brain, cradle-gateway/resource, cradle-gateway/cradle]
         display:
           files: ["${base-path}/display/**", "!$test"]
           list-mode: lax
