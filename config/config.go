@@ -10,6 +10,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"cradle-gateway/brain"
 	"cradle-gateway/resource"
 )
 
@@ -19,6 +20,7 @@ const maxFileBytes = 4 << 20
 type File struct {
 	fleet  resource.Limits
 	agents map[string]agentEntry // by folded name or public ID
+	brains map[string]brain.Profile
 }
 
 type agentEntry struct {

@@ -21,6 +21,7 @@ import (
 type document struct {
 	Limits limitsSection           `yaml:"limits"`
 	Agents map[scalar]agentSection `yaml:"agents"`
+	Brains map[scalar]brainSection `yaml:"brains"`
 }
 
 type agentSection struct {
@@ -38,12 +39,28 @@ type limitsSection struct {
 // conversions would read a limit of 2.5 as 2, and an agent named 007 as 7.
 type scalar struct {
 	token *token.Token // nil if absent
+	plain bool         // one word, number or quoted string: not a list, a mapping or a block of text
 }
 
 // UnmarshalYAML implements yaml.NodeUnmarshaler.
 func (s *scalar) UnmarshalYAML(node ast.Node) error {
 	s.token = node.GetToken()
+	switch node.(type) {
+	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode:
+		s.plain = true
+	}
 	return nil
+}
+
+func (s scalar) text() string {
+	if s.token == nil {
+		return ""
+	}
+	return s.token.Value
+}
+
+func inFileOrder(a, b scalar) int {
+	return cmp.Compare(a.token.Position.Offset, b.token.Position.Offset)
 }
 
 func (s scalar) errorf(format string, values ...any) error {
@@ -72,7 +89,6 @@ func (d document) check() (File, error) {
 		return File{}, errors.New("an entry under agents has no name")
 	}
 	file := File{fleet: fleet, agents: map[string]agentEntry{}}
-	inFileOrder := func(a, b scalar) int { return cmp.Compare(a.token.Position.Offset, b.token.Position.Offset) }
 	for _, key := range slices.SortedFunc(maps.Keys(d.Agents), inFileOrder) {
 		name := key.token.Value
 		folded := resource.FoldName(name)
@@ -84,6 +100,9 @@ func (d document) check() (File, error) {
 			return File{}, err
 		}
 		file.agents[folded] = agentEntry{name: name, limits: limits}
+	}
+	if file.brains, err = checkBrains(d.Brains); err != nil {
+		return File{}, err
 	}
 	return file, nil
 }
