@@ -109,7 +109,7 @@ func TestAnIDWithoutWorkIsNeverCalledHoweverManyWatch(t *testing.T) {
 	require.Len(t, s.ledger(account).Calls, 1, "only the check of its key")
 }
 
-func fetch(t *testing.T, url, token string) string {
+func fetch(t testing.TB, url, token string) string {
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
 	require.NoError(t, err)
 	if token != "" {

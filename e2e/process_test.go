@@ -43,7 +43,7 @@ func TestMain(m *testing.M) {
 
 // site is an operator's machine: a data folder and an environment, with a sandbox for Cradle.
 type site struct {
-	t       *testing.T
+	t       testing.TB
 	dataDir string
 	env     map[string]string
 	world   *sandbox.Sandbox
@@ -51,10 +51,15 @@ type site struct {
 
 func newSite(t *testing.T, options sandbox.Options) *site {
 	t.Parallel()
+	world, url := gatewaytest.NewSandbox(t, options)
+	s := newSiteAt(t, url)
+	s.world = world
+	return s
+}
+
+func newSiteAt(t testing.TB, cradleURL string) *site {
 	s := &site{t: t, dataDir: filepath.Join(t.TempDir(), "data")}
-	var url string
-	s.world, url = gatewaytest.NewSandbox(t, options)
-	s.env = map[string]string{"PATH": os.Getenv("PATH"), "GATEWAY_CRADLE": url, "GATEWAY_DATA_DIR": s.dataDir, "GATEWAY_LISTEN": "127.0.0.1:0"}
+	s.env = map[string]string{"PATH": os.Getenv("PATH"), "GATEWAY_CRADLE": cradleURL, "GATEWAY_DATA_DIR": s.dataDir, "GATEWAY_LISTEN": "127.0.0.1:0"}
 	return s
 }
 
@@ -88,6 +93,7 @@ func (s *site) must(input string, args ...string) string {
 // node is a gateway that is running.
 type node struct {
 	*client.Client
+	site       *site
 	url, token string
 	cmd        *exec.Cmd
 	exited     func() error
@@ -109,7 +115,7 @@ func (n *node) log() string {
 }
 
 func (s *site) launch(args ...string) *node {
-	n := &node{cmd: s.command(args...)}
+	n := &node{site: s, cmd: s.command(args...)}
 	n.cmd.Stdout, n.cmd.Stderr, n.cmd.WaitDelay = n, n, time.Second
 	require.NoError(s.t, n.cmd.Start())
 	n.exited = sync.OnceValue(n.cmd.Wait)
