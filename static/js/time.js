@@ -21,7 +21,8 @@ function span(seconds) {
   const hours = Math.floor(minutes / 60);
   if (minutes < 1) return `${seconds} s`;
   if (hours < 1) return `${minutes} min`;
-  return hours < 48 ? `${hours} h ${minutes % 60} min` : `${Math.floor(hours / 24)} days`;
+  if (hours < 10) return `${hours} h ${minutes % 60} min`;
+  return hours < 48 ? `${Math.round(minutes / 60)} h` : `${Math.floor(hours / 24)} days`;
 }
 
 /**
@@ -35,10 +36,7 @@ const secondsBetween = (from, to) => Math.max(Math.round((to - from) / 1000), 0)
 const formats = {
   clock: (at, now) => (new Date(at).toDateString() === new Date(now).toDateString() ? timeOfDay : dayAndTime).format(at),
   ago: (at, now) => `${span(secondsBetween(at, now))} ago`,
-  until(at, now) {
-    const left = secondsBetween(now, at);
-    return left > 0 ? `in ${span(left)}` : "now";
-  },
+  until: (at, now) => span(secondsBetween(now, at)),
   countdown(at, now) {
     const left = secondsBetween(now, at);
     return `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;

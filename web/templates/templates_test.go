@@ -1,0 +1,91 @@
+package templates
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/a-h/templ"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"cradle-gateway/games"
+	"cradle-gateway/resource"
+)
+
+func TestTheBoardAgreesWithTheRules(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		game, match := new(games.Connect4), resource.Match{}
+		require.Nil(t, lastDrop(match))
+		for legal := game.Legal(); len(legal) > 0; legal = game.Legal() {
+			move, before := rapid.SampledFrom(legal).Draw(t, "move"), game.Board()
+			require.NoError(t, game.Play(move))
+			match.Board = game.Board()
+			match.Moves = append(match.Moves, resource.Move{"column": json.RawMessage(fmt.Sprint(*move.Column))})
+
+			last := *lastDrop(match)
+			require.Equal(t, -1, seatAt(before, last))
+			require.Equal(t, 1-game.Turn(), seatAt(match.Board, last))
+			outcome, over := game.Outcome()
+			require.Equal(t, over && outcome.Winner != games.Draw, len(fours(match.Board, last)) > 0)
+		}
+	})
+}
+
+func TestANameIsOneWordInARemedy(t *testing.T) {
+	for name, word := range map[string]string{
+		"mira": "mira", "하늘": "하늘", "two words": "'two words'", "a;b": "'a;b'", "$(x)": "'$(x)'", "it's": `'it'\''s'`, "-x": "-- -x",
+	} {
+		require.Equal(t, word, shellWord(name))
+	}
+}
+
+func TestArgumentsReadAsText(t *testing.T) {
+	for args, words := range map[string]string{
+		`null`: "", `{"text":"안녕","target":"c1"}`: "target: c1 · “안녕”", `{"minutes":5,"pass":true}`: "minutes: 5 · pass: true",
+	} {
+		require.Equal(t, words, arguments(resource.Command{Args: json.RawMessage(args)}))
+	}
+}
+
+func html(t *testing.T, component templ.Component) string {
+	var drawn strings.Builder
+	require.NoError(t, component.Render(t.Context(), &drawn))
+	return drawn.String()
+}
+
+func TestOnlyAnActivityInTheWorldSaysSo(t *testing.T) {
+	for venue, said := range map[resource.Venue]string{
+		resource.VenueWorld: "In the game world", resource.VenueGateway: "At the gateway, not in Cradle", resource.VenueAuto: "Venue not chosen yet",
+	} {
+		common := resource.Activity{Venue: venue, Scene: "roof", State: resource.Finished}
+		both := []Activity{OfMatch(resource.Match{Activity: common, Game: "connect4"}), OfTalk(resource.Talk{Activity: common})}
+		page := html(t, showcase(resource.Matches, Showcase{Featured: both, Earlier: both}, ""))
+		require.Equal(t, 4, strings.Count(page, said))
+		require.Equal(t, venue == resource.VenueWorld, strings.Contains(page, "roof"))
+	}
+}
+
+func TestSpeechSaysHowItCame(t *testing.T) {
+	lines := speechLines([]resource.Speech{{Own: true}, {}, {Own: true, Source: resource.SourceRelay}, {Source: resource.SourceRelay}})
+	ids := map[string]bool{}
+	for i, note := range []string{"said", "heard", "relayed by the gateway", "relayed by the gateway"} {
+		require.Equal(t, note, lines[i].note)
+		ids[lines[i].id] = true
+	}
+	require.Len(t, ids, len(lines))
+}
+
+func TestPassingTimeChangesNoMarkup(t *testing.T) {
+	start := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	at := func(now time.Time) string {
+		agent := resource.Agent{
+			Pending: 1, ObservedAt: &start, ControlUntil: new(start.Add(time.Minute)),
+			Wait: resource.Wait{WaitingFor: new(resource.WaitTurn), WaitingUntil: &now},
+		}
+		return html(t, templ.Join(Agent(AgentView{Agent: agent, Now: now}), agentRow(FleetView{Now: now}, agent)))
+	}
+	require.Equal(t, at(start), at(start.Add(5*time.Second)))
+}
