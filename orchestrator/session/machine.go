@@ -107,7 +107,7 @@ func (m *Machine) end(now clock.Time, c *Command, phase cradle.Phase, reason str
 	m.InFlight = len(m.sent)
 	m.Budget.SpendCommand(now)
 	if m.Control.held() {
-		m.Control.Lagging = 1
+		m.Control.FinalLookAt = now.Add(m.Tick.atMost(1))
 	}
 }
 

@@ -156,8 +156,10 @@ func (m *Machine) lookAt(busy bool) clock.Time {
 	switch {
 	case m.Offline.active() || m.Release.Owed:
 		return clock.Never
-	case len(m.sent) == 0 && !m.watching() && m.Control.Lagging == 0 && !checkVerb:
+	case len(m.sent) == 0 && !m.watching() && !checkVerb && m.Control.FinalLookAt == 0:
 		return clock.Never
+	case len(m.sent) == 0 && !m.watching() && !checkVerb:
+		return m.Control.FinalLookAt
 	case m.Control.LookedAt == 0 || m.Doubt.Step == doubtLook:
 		return m.quietUntil()
 	default:

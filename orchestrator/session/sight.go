@@ -54,8 +54,8 @@ func (m *Machine) observed(now clock.Time, intent *Intent, reply cradle.Reply) {
 	if uploaded {
 		m.Sight.NewsAt = now
 	}
-	if uploaded && lastLook != 0 || presumed {
-		m.Control.Lagging = max(m.Control.Lagging-1, 0)
+	if intent.At >= m.Control.FinalLookAt {
+		m.Control.FinalLookAt = 0
 	}
 	if o := reply.Observation; o != nil {
 		m.watchForReload(now, o, lastLook)

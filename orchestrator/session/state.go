@@ -68,8 +68,8 @@ type Control struct {
 	Fresh bool `cbor:"5,keyasint,omitzero"`
 	// IdleSince is when the work ran out.
 	IdleSince clock.Time `cbor:"6,keyasint,omitzero"`
-	// Lagging counts the uploads still to be seen before the observation shows the last command's end.
-	Lagging int `cbor:"7,keyasint,omitzero"`
+	// FinalLookAt is when an observation, which can lag by a tick, will show what the last command did.
+	FinalLookAt clock.Time `cbor:"7,keyasint,omitzero"`
 }
 
 func (c Control) held() bool { return c.Since != 0 }
