@@ -51,11 +51,13 @@ func NewClient(baseURL string, options Options) (*Client, error) {
 	switch {
 	case err != nil || base.Hostname() == "" || base.Scheme != "http" && base.Scheme != "https":
 		return nil, fmt.Errorf("the Cradle URL must look like %s", DefaultURL)
-	case base.User != nil || base.RawQuery != "" || base.Fragment != "":
+	case base.User != nil || strings.ContainsAny(baseURL, "?#"):
 		return nil, errors.New("the Cradle URL may not have credentials, a query or a fragment")
 	case base.Scheme == "http" && !options.AllowHTTP && !IsLoopback(base.Hostname()):
 		return nil, fmt.Errorf("plain http would send keys to %s unencrypted; use https, or pass --allow-http", base.Host)
 	}
+	// Go keeps only a lower-case localhost away from the environment's proxy.
+	base.Host = strings.ToLower(base.Host)
 	return &Client{base: strings.TrimRight(base.String(), "/"), http: &http.Client{
 		Timeout: cmp.Or(options.Timeout, DefaultTimeout),
 		// A redirect could carry the key to another host.
@@ -66,6 +68,8 @@ func NewClient(baseURL string, options Options) (*Client, error) {
 			MaxIdleConnsPerHost:    256,
 			IdleConnTimeout:        time.Minute,
 			MaxResponseHeaderBytes: 64 << 10,
+			// The whole fleet shares one HTTP/2 connection, so one that has died in silence must be found out.
+			HTTP2: &http.HTTP2Config{SendPingTimeout: DefaultTimeout},
 		},
 	}}, nil
 }

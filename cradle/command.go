@@ -44,7 +44,11 @@ func fieldError(field, rule string, values ...any) *FieldError {
 
 // NewCommand builds a command and checks it as ParseCommand does.
 func NewCommand(id, verb string, args map[string]any) (Command, error) {
-	raw, err := json.Marshal(map[string]any{"id": id, "verb": verb, "args": args})
+	fields := map[string]any{"verb": verb, "args": args}
+	if id != "" {
+		fields["id"] = id
+	}
+	raw, err := json.Marshal(fields)
 	if err != nil {
 		return Command{}, err
 	}
@@ -94,12 +98,31 @@ func ParseCommand(raw []byte, advertised func(verb string) bool) (Command, error
 		return Command{}, err
 	}
 	if len(args) > 0 {
-		c.Args = encode(args)
+		c.Args = encode(unsignZeros(args))
 	}
 	if rule := checkLength(string(c.Args), maxArgs); rule != "" {
 		return Command{}, &FieldError{Field: "args", Rule: rule}
 	}
 	return c, nil
+}
+
+// unsignZeros turns -0 into 0, the one number that would otherwise keep two spellings.
+func unsignZeros(value any) any {
+	switch v := value.(type) {
+	case float64:
+		if v == 0 {
+			return 0
+		}
+	case []any:
+		for i := range v {
+			v[i] = unsignZeros(v[i])
+		}
+	case map[string]any:
+		for key := range v {
+			v[key] = unsignZeros(v[key])
+		}
+	}
+	return value
 }
 
 // encode writes JSON as a browser does, without HTML escapes, and with sorted keys.

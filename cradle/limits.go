@@ -30,26 +30,12 @@ type Capabilities struct {
 	Sandbox bool
 }
 
-// The document's shape is not stated, so a limit is recognised by the words in its path.
-// The first pattern that matches decides, and one with no field sets a name aside.
-var limitNames = []struct {
-	words *regexp.Regexp
-	field func(*Limits) *int
-}{
-	{regexp.MustCompile(`record|save|session|verbs|ttl|retention|window|second|timeout|expir|interval|poll|(hours|days|minutes|[^e]ms|agems|bytes|chars)$|(batch|request)min$`), nil},
-	{regexp.MustCompile(`(action|command).*(permin|minute)|(permin|minute).*(action|command)`), func(l *Limits) *int { return &l.ActionsPerMinute }},
-	{regexp.MustCompile(`request.*(permin|minute)|(permin|minute).*request`), func(l *Limits) *int { return &l.RequestsPerMinute }},
-	{regexp.MustCompile(`history|(action|command).*(perday|daily)|daily.*(action|command)`), func(l *Limits) *int { return &l.CommandsPerDay }},
-	{regexp.MustCompile(`batch|commandsperrequest`), func(l *Limits) *int { return &l.Batch }},
-	{regexp.MustCompile(`pending|unfinished|inflight|outstanding|queue`), func(l *Limits) *int { return &l.InFlight }},
-}
-
 // ParseCapabilities reads the limits out of a capability document.
 func ParseCapabilities(document []byte) Capabilities {
 	var root map[string]any
 	_ = json.Unmarshal(document, &root) // what cannot be read leaves the manual's limits
-	found := map[*int]bool{}
 	c := &Capabilities{Limits: ManualLimits, Sandbox: root["sandbox"] == true}
+	sources := map[*int]string{}
 	var visit func(path string, value any)
 	visit = func(path string, value any) {
 		switch v := value.(type) {
@@ -59,23 +45,56 @@ func ParseCapabilities(document []byte) Capabilities {
 			}
 		case float64:
 			// Of two readings of one limit, the lower is the safe one.
-			if limit := c.Limits.named(path); limit != nil && v >= 1 && v <= 1e6 && (!found[limit] || int(v) < *limit) {
-				*limit, found[limit] = int(v), true
-				c.Recognised = append(c.Recognised, path)
+			if limit := c.Limits.named(path); limit != nil && v >= 1 && v <= 1e6 && (sources[limit] == "" || int(v) < *limit) {
+				*limit, sources[limit] = int(v), path
 			}
 		}
 	}
 	visit("", root)
+	c.Recognised = slices.Sorted(maps.Values(sources))
 	return *c
 }
 
+// The document's shape is not stated, and a misreading could raise a limit. So a path names a
+// limit only if it does so as a whole: queue_timeout and errors.QUEUE_FULL name nothing.
+const (
+	// filler is what may stand around the words that matter.
+	filler    = `(limits?|rates?|quotas?|max|maximum|size|count|total|api|per|id|agent)*`
+	actions   = `(action|command)s?`
+	perMinute = `per(min|minute)`
+	// ceiling tells a count from an age: a bare "history" could be either.
+	ceiling = `(max|maximum|limit|size|capacity|entries)`
+)
+
+var limitNames = []struct {
+	path  *regexp.Regexp
+	field func(*Limits) *int
+}{
+	{spelled(`batch`, actions+` batch`, `batch `+actions, actions+` perrequest`), func(l *Limits) *int { return &l.Batch }},
+	{
+		spelled(`(queue|`+actions+`)? (pending|unfinished|inflight|outstanding|queued) (`+actions+`)?`, `(`+actions+`)? (queue `+ceiling+`|maxqueue)`),
+		func(l *Limits) *int { return &l.InFlight },
+	},
+	{spelled(actions+` (requests?)? `+perMinute, perMinute+` `+actions), func(l *Limits) *int { return &l.ActionsPerMinute }},
+	{spelled(`requests? `+perMinute, perMinute+` requests?`), func(l *Limits) *int { return &l.RequestsPerMinute }},
+	{
+		spelled(actions+` perday`, `(daily|perday) `+actions, `(`+actions+`)? (history `+ceiling+`|maxhistory)`),
+		func(l *Limits) *int { return &l.CommandsPerDay },
+	},
+}
+
+// spelled matches any of the spellings, with filler before, after and in place of each space.
+func spelled(spellings ...string) *regexp.Regexp {
+	return regexp.MustCompile(strings.ReplaceAll(`^ (`+strings.Join(spellings, "|")+`) $`, " ", filler))
+}
+
+var separators = strings.NewReplacer("_", "", "-", "", ".", "", " ", "")
+
+// named returns the limit that a path in the document stands for, or nil.
 func (l *Limits) named(path string) *int {
-	words := strings.NewReplacer("_", "", "-", "", ".", "", " ", "").Replace(strings.ToLower(path))
+	words := separators.Replace(strings.ToLower(path))
 	for _, name := range limitNames {
-		if name.words.MatchString(words) {
-			if name.field == nil {
-				return nil
-			}
+		if name.path.MatchString(words) {
 			return name.field(l)
 		}
 	}

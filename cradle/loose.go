@@ -33,15 +33,22 @@ func (id *ID) UnmarshalJSON(data []byte) error {
 // Timestamp is a reading of Cradle's clock in epoch milliseconds, or 0 if it is missing or unreadable.
 type Timestamp int64
 
+// isoLayouts are the ways that ISO 8601 writes a zone. With none, the time is taken as UTC.
+var isoLayouts = []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05"}
+
 // UnmarshalJSON takes ISO 8601 or epoch milliseconds.
 func (t *Timestamp) UnmarshalJSON(data []byte) error {
 	var text ID
 	if err := text.UnmarshalJSON(data); err != nil {
 		return err
 	}
-	if at, err := time.Parse(time.RFC3339, string(text)); err == nil {
-		*t = Timestamp(at.UnixMilli())
-	} else if ms, err := strconv.ParseFloat(string(text), 64); err == nil && ms > 0 && ms < 1e15 {
+	for _, layout := range isoLayouts {
+		if at, err := time.Parse(layout, string(text)); err == nil {
+			*t = Timestamp(max(at.UnixMilli(), 0))
+			return nil
+		}
+	}
+	if ms, err := strconv.ParseFloat(string(text), 64); err == nil && ms > 0 && ms < 1e15 {
 		*t = Timestamp(ms)
 	}
 	return nil
@@ -50,13 +57,13 @@ func (t *Timestamp) UnmarshalJSON(data []byte) error {
 // Label is a name that Cradle may write bare, or as a field of an object.
 type Label string
 
-// UnmarshalJSON takes a string or number, or an object's verb, id, scene or name.
+// UnmarshalJSON takes a string or number, or an object's id or else its name.
 func (l *Label) UnmarshalJSON(data []byte) error {
 	if data[0] != '{' {
 		return (*ID)(l).UnmarshalJSON(data)
 	}
-	var fields struct{ Verb, ID, Scene, Name ID }
+	var fields struct{ ID, Name ID }
 	decodeLoosely(data, &fields)
-	*l = Label(cmp.Or(fields.Verb, fields.ID, fields.Scene, fields.Name))
+	*l = Label(cmp.Or(fields.ID, fields.Name))
 	return nil
 }

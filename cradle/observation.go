@@ -82,7 +82,7 @@ func (v VerbSet) Allows(verb string) bool { return len(v) == 0 || slices.Contain
 // UnmarshalJSON takes a list of names or of objects, or an object keyed by name.
 // A set that names none of the table's verbs was misread, and is left empty.
 func (v *VerbSet) UnmarshalJSON(data []byte) error {
-	var list []Label
+	var list []json.RawMessage
 	var keyed map[string]any
 	var verbs VerbSet
 	if data[0] == '{' {
@@ -91,8 +91,12 @@ func (v *VerbSet) UnmarshalJSON(data []byte) error {
 		verbs = slices.Sorted(maps.Keys(keyed))
 	} else {
 		decodeLoosely(data, &list)
-		for _, verb := range list {
-			verbs = append(verbs, string(verb))
+		for _, entry := range list {
+			var label Label
+			var object struct{ Verb Label }
+			decodeLoosely(entry, &label)
+			decodeLoosely(entry, &object)
+			verbs = append(verbs, string(cmp.Or(object.Verb, label)))
 		}
 	}
 	if slices.ContainsFunc(verbs, func(verb string) bool { _, known := verbTable[verb]; return known }) {

@@ -37,7 +37,12 @@ func (t *Table) UnmarshalJSON(data []byte) error {
 }
 
 // Seat is the index of a character among the players, or -1.
-func (t *Table) Seat(character ID) int { return slices.Index(t.Players, Label(character)) }
+func (t *Table) Seat(character ID) int {
+	if character == "" { // it would match a player who could not be read
+		return -1
+	}
+	return slices.Index(t.Players, Label(character))
+}
 
 // TurnOf reports whether the table waits for this character's move.
 func (t *Table) TurnOf(character ID) bool {
@@ -45,7 +50,7 @@ func (t *Table) TurnOf(character ID) bool {
 }
 
 // Verdict gives the winner of a table that was played out, or "" for a draw.
-// It is not readable if the table names neither a player's index nor null.
+// It is not readable if the table names neither null nor the index of a player who can be read.
 func (t *Table) Verdict() (winner ID, readable bool) {
 	var seat *int
 	if json.Unmarshal(t.Winner, &seat) != nil || seat != nil && (*seat < 0 || *seat >= len(t.Players)) {
@@ -54,5 +59,6 @@ func (t *Table) Verdict() (winner ID, readable bool) {
 	if seat == nil {
 		return "", true
 	}
-	return ID(t.Players[*seat]), true
+	winner = ID(t.Players[*seat])
+	return winner, winner != ""
 }

@@ -144,10 +144,12 @@ func checkPlay(args map[string]any) *FieldError {
 }
 
 func checkGameMove(args map[string]any) *FieldError {
-	if len(args) < 2 {
-		return fieldError("args", "must have the fields of one legal move beside match")
+	for arg, value := range args {
+		if arg != "match" && value != nil {
+			return nil
+		}
 	}
-	return nil
+	return fieldError("args", "must have the fields of one legal move beside match")
 }
 
 func checkMissionRequest(args map[string]any) *FieldError {
