@@ -74,3 +74,6 @@ func (Key) Format(out fmt.State, _ rune) { _, _ = fmt.Fprint(out, redacted) }
 
 // MarshalText refuses, and so do the encoders that call it: JSON, XML and YAML.
 func (Key) MarshalText() ([]byte, error) { return nil, errors.New("a Cradle key cannot be marshalled") }
+
+// MarshalBinary refuses for gob and CBOR, which would otherwise store an empty key without a word.
+func (k Key) MarshalBinary() ([]byte, error) { return k.MarshalText() }

@@ -16,7 +16,8 @@ const masterKeySize = 32
 
 // Master seals and fingerprints Cradle keys. Each use has its own key, derived from the master key.
 type Master struct {
-	sealer      cipher.AEAD
+	// Functions hide the derived keys from fmt, which prints unexported fields by reflection.
+	sealer      func() cipher.AEAD
 	fingerprint func(text string) []byte
 	check       string
 }
@@ -47,7 +48,7 @@ func ParseMaster(text string) (*Master, error) {
 		return nil, err
 	}
 	return &Master{
-		sealer:      sealer,
+		sealer:      func() cipher.AEAD { return sealer },
 		fingerprint: func(text string) []byte { return sign(derived[masterKeySize:2*masterKeySize], text) },
 		check:       hex.EncodeToString(derived[2*masterKeySize:]),
 	}, nil
@@ -61,12 +62,12 @@ func (*Master) Format(out fmt.State, _ rune) { _, _ = fmt.Fprint(out, redacted) 
 
 // Seal encrypts a key with AES-256-GCM, so that it opens only for this agent.
 func (m *Master) Seal(agentID string, key Key) []byte {
-	return m.sealer.Seal(nil, nil, []byte(key.reveal()), []byte(agentID))
+	return m.sealer().Seal(nil, nil, []byte(key.reveal()), []byte(agentID))
 }
 
 // Open undoes Seal.
 func (m *Master) Open(agentID string, sealed []byte) (Key, error) {
-	text, err := m.sealer.Open(nil, nil, sealed, []byte(agentID))
+	text, err := m.sealer().Open(nil, nil, sealed, []byte(agentID))
 	if err != nil {
 		return Key{}, errors.New("the stored key is damaged, or was sealed for another agent or master key")
 	}

@@ -77,5 +77,6 @@ func pollPace(limits cradle.Limits) (gap time.Duration, burst int) {
 	const leaseAndRelease = 4
 	share := limits.RequestsPerMinute - min(limits.ActionsPerMinute+leaseAndRelease, limits.RequestsPerMinute/2)
 	burst = min(pollBurst, 1+share/8)
-	return minute / time.Duration(max(share-burst, 1)), burst
+	// The gap is rounded up, because the clock keeps only whole milliseconds.
+	return (minute/time.Duration(max(share-burst, 1)) + time.Millisecond - 1).Truncate(time.Millisecond), burst
 }
