@@ -179,7 +179,8 @@ type AgentPage struct {
 func (s *Store) Agents(ctx context.Context, after string, limit int) (AgentPage, error) {
 	pipe := s.client.Pipeline()
 	total := pipe.ZCard(ctx, directoryKey)
-	listed := pipe.ZRangeByLex(ctx, directoryKey, &redis.ZRangeBy{Min: "(" + after, Max: "+", Count: int64(limit) + 1})
+	// This means "(" + after, which the in-process Redis misreads when the name is "+" or "-".
+	listed := pipe.ZRangeByLex(ctx, directoryKey, &redis.ZRangeBy{Min: "[" + after + "\x00", Max: "+", Count: int64(limit) + 1})
 	if _, err := pipe.Exec(ctx); err != nil || len(listed.Val()) == 0 {
 		return AgentPage{Total: int(total.Val())}, unavailable(err)
 	}

@@ -58,6 +58,7 @@ func (s *Store) Tail(ctx context.Context) (*Tail, error) {
 
 // Next waits up to so long for events. With gap it says that some may have been trimmed unread.
 func (t *Tail) Next(ctx context.Context, wait time.Duration) (events []Event, gap bool, err error) {
+	wait = max(wait, time.Millisecond) // to Redis, zero is for ever
 	streams, err := t.store.client.XRead(ctx, &redis.XReadArgs{Streams: []string{eventsKey, t.cursor}, Count: eventsBatch, Block: wait}).Result()
 	if err != nil && !errors.Is(err, redis.Nil) {
 		return nil, false, unavailable(err)

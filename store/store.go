@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -38,11 +39,8 @@ type Store struct {
 
 // Open connects to Redis, and refuses one that would lose the fleet's data. It writes nothing.
 func Open(ctx context.Context, redisURL string) (*Store, error) {
-	options, err := redis.ParseURL(redisURL)
+	options, err := parseURL(redisURL)
 	if err != nil {
-		if quoting := new(url.Error); errors.As(err, &quoting) {
-			err = errors.New("it is not a URL") // the original would quote the password
-		}
 		return nil, fmt.Errorf("the Redis address must look like redis://HOST:PORT or rediss://HOST:PORT: %w", err)
 	}
 	// Callers retry, or answer 503 at once.
@@ -56,6 +54,16 @@ func Open(ctx context.Context, redisURL string) (*Store, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+// parseURL never quotes a password. One with a bare /, ? or # spills into the
+// host, path or query, which the parser's errors and a failed dial both quote.
+func parseURL(text string) (*redis.Options, error) {
+	parsed, err := url.Parse(text)
+	if err != nil || parsed.Opaque != "" || parsed.Scheme != "unix" && strings.Contains(parsed.Path+parsed.RawQuery+parsed.Fragment, "@") {
+		return nil, errors.New("it cannot be read as one; percent-encode any special characters in a password")
+	}
+	return redis.ParseURL(text)
 }
 
 // Close ends the connection.

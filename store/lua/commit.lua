@@ -6,9 +6,9 @@ local agent, queue, commands, ended, speech, due, events =
 local id, revision, now = take(), tonumber(take()), take()
 local state, in_flight, observation, park_at_seq = take(), take(), take(), take()
 
-local stored = redis.call('HMGET', agent, 'session_revision', 'seq')
+local stored = redis.call('HMGET', agent, 'session_revision', 'seq', 'session')
 local stored_revision = tonumber(stored[1] or 0)
-if owned and stored_revision == revision + 1 then
+if owned and stored_revision == revision + 1 and stored[3] == state then
   return {'ok'} -- a repeat, after a lost reply
 end
 if not owned or stored_revision ~= revision then
@@ -54,6 +54,8 @@ if park_at_seq ~= (stored[2] or '0') then
   return {'ok'}
 end
 redis.call('SREM', due, id)
-redis.call('PEXPIRE', commands, DAY)
-redis.call('PEXPIRE', ended, DAY)
+if redis.call('EXISTS', queue) == 0 then -- a command that still waits must not expire with the history
+  redis.call('PEXPIRE', commands, DAY)
+  redis.call('PEXPIRE', ended, DAY)
+end
 return {'parked'}

@@ -3,6 +3,9 @@
 local activity, list, meta, idempotency, due, events = take_key(), take_key(), take_key(), take_key(), take_key(), take_key()
 local id, record, digest = take(), take(), take()
 
+if redis.call('EXISTS', activity) == 1 then
+  return {'ok', id} -- a repeat, after a lost reply
+end
 if digest ~= '' then
   local earlier = redis.call('GET', idempotency)
   if earlier and string.sub(earlier, 1, DIGEST_BYTES) ~= digest then

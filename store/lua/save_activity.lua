@@ -7,7 +7,7 @@ local id, kind, revision, record = take(), take(), tonumber(take()), take()
 local ended, reserve, in_world, reserved_until = take() == '1', take() == '1', take(), take()
 
 local stored_revision = tonumber(redis.call('HGET', activity, 'revision'))
-if owned and stored_revision == revision + 1 then
+if owned and stored_revision == revision + 1 and redis.call('HGET', activity, 'record') == record then
   return {'ok'} -- a repeat, after a lost reply
 end
 if not owned or stored_revision ~= revision then

@@ -38,8 +38,8 @@ if #fresh > 0 then
     publish(events, 'command', id, command_id, 'pending')
   end
   redis.call('HSET', agent, 'seq', seq + #fresh)
+  redis.call('SADD', due, id)
   if open == 0 then -- the agent may be parked, with its history set to expire
-    redis.call('SADD', due, id)
     redis.call('PERSIST', commands)
     redis.call('PERSIST', ended)
   end
