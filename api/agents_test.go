@@ -96,7 +96,7 @@ func TestReplacingAKey(t *testing.T) {
 	fresh := r.Sandbox.IssueKey(r.bo.ID)
 	require.Equal(t, []any{"new"}, replace(fresh).ok(200)["tags"])
 	require.Equal(t, "completed", r.call("GET /agents/Bo/commands/held?wait=2m", "").ok(200)["phase"])
-	r.call("POST /agents/Bo/commands", batch(`{"verb":"say","args":{"text":"`+fresh+`"}}`)).invalid("commands[0]", "contains the agent's Cradle key")
+	r.call("POST /agents/Bo/commands", batch(`{"verb":"say","args":{"text":"`+fresh+`"}}`)).invalid("commands[0]", "contains an agent's Cradle key")
 }
 
 func TestTextThatHoldsAKeyIsRefusedWithoutEchoingIt(t *testing.T) {
@@ -117,7 +117,7 @@ func TestTextThatHoldsAKeyIsRefusedWithoutEchoingIt(t *testing.T) {
 	} {
 		for _, spelling := range []string{c.key, fmt.Sprintf(`\u%04x`, c.key[0]) + c.key[1:]} {
 			refusal := r.call(c.route, fmt.Sprintf(c.body, spelling))
-			refusal.invalid(c.field, "contains the agent's Cradle key")
+			refusal.invalid(c.field, "contains an agent's Cradle key")
 			require.NotContains(t, refusal.body+r.Log(), c.key[1:])
 		}
 	}

@@ -67,7 +67,7 @@ func TestAFullBacklogStillTakesAnInterrupt(t *testing.T) {
 	r.submit(rest).ok(202)
 	r.submit(rest).fails(429, "BACKLOG_FULL", "has 1000 commands waiting")
 	r.submit(first).ok(202)
-	r.submit(`{"id":"stop","verb":"rest","interrupt":true}`).ok(202)
+	r.submit(`{"verb":"rest"}`, `{"id":"stop","verb":"rest","interrupt":true}`).ok(202)
 	require.Subset(t, r.call("GET /agents/Al/commands/first?wait=2m", "").ok(200), object{"phase": "cancelled", "reason": "INTERRUPTED"})
 
 	r.call("POST /agents/Al/release", "").ok(200)

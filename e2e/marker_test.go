@@ -51,6 +51,8 @@ func TestAMarkerKeyAppearsNowhere(t *testing.T) {
 		{"send", "Ari", "rest", "--note", marker},
 		{"send", "Ari", "rest", "--id", marker},
 		{"send", "Ari", marker},
+		{"send", "보라", "say", "text=" + marker},
+		{"agents", "set", "보라", "--tag", marker},
 		{"talk", "보라", "Ari", marker},
 		{"agents", "set", "Ari", "--tag", marker},
 	} {

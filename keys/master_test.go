@@ -71,7 +71,7 @@ func TestAFingerprintFindsWhatASearchWould(t *testing.T) {
 		// So few letters make near misses, and equal sums, common.
 		key := rapid.StringMatching(`[abc]{1,4}`).Draw(t, "key")
 		text := rapid.StringOfN(rapid.SampledFrom([]rune("aabbcc 가\n")), 0, 40, -1).Draw(t, "text")
-		require.Equal(t, strings.Contains(text, key), master.Finds(master.Fingerprint(parseKey(t, key)), text))
+		require.Equal(t, strings.Contains(text, key), master.Detector(master.Fingerprint(parseKey(t, key))).Finds(text))
 	})
 }
 
@@ -82,8 +82,8 @@ func TestAFingerprintFindsTheKeyBehindEscapes(t *testing.T) {
 		fingerprint := master.Fingerprint(parseKey(t, key))
 		shape := rapid.SampledFrom([]string{`{"a\\":"\"","text":%s}`, `{%s:1}`, `[[%s]]`}).Draw(t, "shape")
 		padding := rapid.StringMatching(`[a가 "\\]{0,5}`).Draw(t, "padding")
-		require.True(t, master.FindsInJSON(fingerprint, fmt.Appendf(nil, shape, quoted(t, padding+key+padding))))
-		require.False(t, master.FindsInJSON(fingerprint, fmt.Appendf(nil, shape, quoted(t, padding+key[:len(key)-1]+padding))))
+		require.True(t, master.Detector(fingerprint).FindsInJSON(fmt.Appendf(nil, shape, quoted(t, padding+key+padding))))
+		require.False(t, master.Detector(fingerprint).FindsInJSON(fmt.Appendf(nil, shape, quoted(t, padding+key[:len(key)-1]+padding))))
 	})
 }
 
@@ -91,7 +91,7 @@ func TestAFingerprintIsOfNoUseWithoutItsMasterKey(t *testing.T) {
 	master, long := parseMaster(t, keys.NewMasterKey()), strings.Repeat(secret, 60)
 	fingerprint := master.Fingerprint(parseKey(t, long))
 	require.NotContains(t, string(fingerprint), secret)
-	require.True(t, master.Finds(fingerprint, "x"+long))
-	require.False(t, parseMaster(t, keys.NewMasterKey()).Finds(fingerprint, long))
-	require.False(t, master.Finds(nil, long))
+	require.True(t, master.Detector(fingerprint).Finds("x"+long))
+	require.False(t, parseMaster(t, keys.NewMasterKey()).Detector(fingerprint).Finds(long))
+	require.False(t, master.Detector(nil).Finds(long))
 }

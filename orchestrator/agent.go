@@ -94,9 +94,8 @@ func (f *Fleet) show(stored store.Agent, err error) (resource.Agent, error) {
 
 // knownAgent is what a request needs of an agent before it goes to the store.
 type knownAgent struct {
-	id          string
-	revision    int64
-	fingerprint []byte
+	id       string
+	revision int64
 }
 
 // resolve finds an agent by its public ID or its name.
@@ -106,7 +105,7 @@ func (f *Fleet) resolve(ctx context.Context, ref string) (knownAgent, error) {
 		return known, nil
 	}
 	agent, err := f.Find(ctx, ref)
-	known := knownAgent{agent.ID, agent.Revision, agent.Key.Fingerprint}
+	known := knownAgent{agent.ID, agent.Revision}
 	if err == nil && (ref == agent.ID || ref == agent.Name) { // other spellings are without number
 		f.known.Store(ref, known)
 	}
@@ -129,6 +128,7 @@ func (f *Fleet) Find(ctx context.Context, ref string) (Agent, error) {
 	case err != nil:
 		return Agent{}, err
 	}
+	f.detector.Add(stored.Key.Fingerprint) // another node may have stored it a moment ago
 	return f.decodeAgent(stored)
 }
 

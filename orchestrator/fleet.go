@@ -46,6 +46,8 @@ type Fleet struct {
 	capabilities atomic.Pointer[cradle.Capabilities]
 	// known caches, by name and by ID, what a submit needs of an agent. The store checks its revision.
 	known sync.Map
+	// detector knows the keys of the whole fleet, so that none is stored or sent as text.
+	detector *keys.Detector
 }
 
 // New checks the master key against the store, and returns a fleet that is not yet running.
@@ -57,6 +59,10 @@ func New(ctx context.Context, options Options) (*Fleet, error) {
 		return nil, err
 	}
 	if err := f.followClock(ctx); err != nil {
+		return nil, err
+	}
+	f.detector = f.Master.Detector()
+	if err := f.learnKeys(ctx); err != nil {
 		return nil, err
 	}
 	f.Host(store.Sessions, f.runSession)

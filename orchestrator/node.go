@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"cradle-gateway/cradle"
+	"cradle-gateway/keys"
 	"cradle-gateway/store"
 )
 
@@ -130,6 +131,9 @@ func (f *Fleet) followEvents(ctx context.Context) {
 			if missed {
 				f.node.rescan.Store(true)
 				f.hub.signalAll()
+				if f.learnKeys(ctx) != nil {
+					break
+				}
 			}
 			var events []store.Event
 			events, missed, err = tail.Next(ctx, leaseRenew/2)
@@ -142,6 +146,8 @@ func (f *Fleet) followEvents(ctx context.Context) {
 
 func (f *Fleet) route(event store.Event) {
 	switch {
+	case event.Type == store.EventAgent:
+		f.detector.Add(keys.Fingerprint(event.State))
 	case event.Type == store.EventOrders, event.Type == store.EventCommand && event.State == string(cradle.Pending):
 		f.crews[store.Sessions].wake(event.Agent)
 	case event.Type == store.EventActivity && event.State != store.StateEnded && f.crews[store.Activities] != nil:

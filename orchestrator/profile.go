@@ -21,13 +21,13 @@ const (
 	maxTags       = 32
 )
 
-// checkProfile tidies a profile, refuses one that breaks a rule or holds one of the keys, and encodes it.
-func (f *Fleet) checkProfile(p *Profile, fingerprints ...keys.Fingerprint) ([]byte, error) {
+// checkProfile tidies a profile, refuses one that breaks a rule or holds a key, even the one that comes with it, and encodes it.
+func (f *Fleet) checkProfile(p *Profile, newKey keys.Fingerprint) ([]byte, error) {
 	label := func(field, text string) (string, error) {
 		text = norm.NFC.String(strings.TrimSpace(text))
 		switch {
-		case slices.ContainsFunc(fingerprints, func(key keys.Fingerprint) bool { return f.Master.Finds(key, text) }):
-			return "", HoldsKey(field)
+		case len(text) <= maxScanned && (f.detector.Finds(text) || f.Master.Detector(newKey).Finds(text)):
+			return "", holdsKey(field)
 		case text == "":
 			return "", resource.Invalid(field, "must not be blank")
 		case utf8.RuneCountInString(text) > maxNameLength:
@@ -64,9 +64,4 @@ func (f *Fleet) checkProfile(p *Profile, fingerprints ...keys.Fingerprint) ([]by
 		return nil, resource.Invalid("brain", "must be one of: %s", strings.Join(brain.Names(), ", "))
 	}
 	return json.Marshal(p)
-}
-
-// HoldsKey is the refusal of a field in which an agent's key was found.
-func HoldsKey(field string) error {
-	return resource.Invalid(field, "contains the agent's Cradle key, which must stay secret")
 }

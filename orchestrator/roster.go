@@ -58,14 +58,14 @@ func (f *Fleet) ChangeAgent(ctx context.Context, ref string, change resource.Age
 			agent.Profile.Brain = *change.Brain
 		}
 		var key keys.Key
-		fingerprints := []keys.Fingerprint{agent.Key.Fingerprint}
+		var fingerprint keys.Fingerprint
 		if change.Key != nil {
 			if key, err = parseKey(*change.Key); err != nil {
 				return resource.Agent{}, err
 			}
-			fingerprints = append(fingerprints, f.Master.Fingerprint(key))
+			fingerprint = f.Master.Fingerprint(key)
 		}
-		encoded, err := f.checkProfile(&agent.Profile, fingerprints...)
+		encoded, err := f.checkProfile(&agent.Profile, fingerprint)
 		if err == nil && change.Key != nil && sealed.Sealed == nil {
 			sealed, err = f.checkReplacement(ctx, &agent, key)
 		}
@@ -113,6 +113,7 @@ func (f *Fleet) checkKey(ctx context.Context, key keys.Key, expectedID string) (
 	if failure != nil {
 		return "", store.SealedKey{}, keyCheckError(failure)
 	}
+	f.detector.Add(fingerprint)
 	return identity.ID, store.SealedKey{Sealed: f.Master.Seal(identity.ID, key), Fingerprint: fingerprint, CheckedAt: f.Now()}, nil
 }
 

@@ -76,9 +76,12 @@ func (f *Fleet) parseCommands(ctx context.Context, known knownAgent, submission 
 	}
 	now, commands := f.Now(), make([]*session.Command, len(submission.Commands))
 	for i, raw := range submission.Commands {
+		if len(raw) > maxScanned {
+			return nil, resource.Invalid(commandField(i, ""), "has %d bytes; Cradle takes 1000 characters of args", len(raw))
+		}
 		// This comes first, because the other refusals quote parts of the command.
-		if f.Master.FindsInJSON(known.fingerprint, raw) {
-			return nil, HoldsKey(commandField(i, ""))
+		if f.detector.FindsInJSON(raw) {
+			return nil, holdsKey(commandField(i, ""))
 		}
 		parsed, err := cradle.ParseCommand(raw, advertised)
 		if lookupErr != nil {
@@ -109,7 +112,7 @@ func commandField(index int, field string) string {
 
 func (f *Fleet) append(ctx context.Context, submission store.Submission, commands []*session.Command) (resource.Receipt, error) {
 	submission.BacklogLimit = maxBacklog
-	if commands[0].Interrupt || len(commands) == 1 && commands[0].Overtakes() {
+	if slices.ContainsFunc(commands, func(c *session.Command) bool { return c.Interrupt }) || len(commands) == 1 && commands[0].Overtakes() {
 		submission.BacklogLimit += urgentRoom
 	}
 	for _, c := range commands {

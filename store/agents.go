@@ -124,6 +124,12 @@ func (s *Store) IDByFingerprint(ctx context.Context, fingerprint []byte) (string
 	return found(s.shared.HGet(ctx, fingerprintsKey, string(fingerprint)))
 }
 
+// Fingerprints lists those of all the fleet's keys.
+func (s *Store) Fingerprints(ctx context.Context) ([]string, error) {
+	fingerprints, err := s.client.HKeys(ctx, fingerprintsKey).Result()
+	return fingerprints, unavailable(err)
+}
+
 func found(cmd *redis.StringCmd) (string, error) {
 	if errors.Is(cmd.Err(), redis.Nil) {
 		return "", ErrNotFound

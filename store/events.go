@@ -19,7 +19,7 @@ type EventType string
 
 // The types of event.
 const (
-	EventAgent    EventType = "agent"    // added or changed
+	EventAgent    EventType = "agent"    // added or changed; State is the fingerprint of a new key
 	EventOrders   EventType = "orders"   // paused, resumed, released, reserved or freed
 	EventCommand  EventType = "command"  // Subject is its ID and State its phase
 	EventSession  EventType = "session"  // the state, budget or observation

@@ -31,16 +31,14 @@ func (t Talks) Start(ctx context.Context, request resource.NewTalk, idempotencyK
 	}
 	return t.Create(ctx, activity.Request[*script]{
 		Field: "agents", Agents: request.Agents, Staging: request.Staging, IdempotencyKey: idempotencyKey, Body: request,
-		Write: func(agents []orchestrator.Agent) (*script, error) {
+		Write: func([]orchestrator.Agent) (*script, error) {
 			for i, line := range request.Lines {
 				field := fmt.Sprintf("lines[%d]", i)
-				for _, agent := range agents {
-					if t.Fleet.Master.Finds(agent.Key.Fingerprint, line) {
-						return nil, orchestrator.HoldsKey(field)
-					}
-				}
 				if rule := cradle.CheckText(line, cradle.MaxLine); rule != "" {
 					return nil, resource.Invalid(field, "%s", rule)
+				}
+				if err := t.Fleet.CheckSecrecy(field, line); err != nil {
+					return nil, err
 				}
 			}
 			return &script{Lines: request.Lines}, nil

@@ -15,5 +15,5 @@ redis.call('ZADD', directory, 0, folded_name)
 redis.call('HSET', fingerprints, fingerprint, id)
 redis.call('HSET', agent, 'id', id, 'profile', profile, 'revision', 1,
   'sealed_key', sealed_key, 'fingerprint', fingerprint, 'key_checked_at', key_checked_at)
-publish(events, 'agent', id)
+publish(events, 'agent', id, '', fingerprint)
 return {'ok', snapshot(agent, queue)}

@@ -14,5 +14,5 @@ if sealed_key ~= '' then
   redis.call('HSET', agent, 'sealed_key', sealed_key, 'fingerprint', fingerprint, 'key_checked_at', key_checked_at)
   wake(agent, due, events, id)
 end
-publish(events, 'agent', id)
+publish(events, 'agent', id, '', fingerprint)
 return {'ok', snapshot(agent, queue)}
