@@ -51,6 +51,8 @@ func TestAMarkerKeyAppearsNowhere(t *testing.T) {
 		{"send", "Ari", "rest", "--note", marker},
 		{"send", "Ari", "rest", "--id", marker},
 		{"send", "Ari", marker},
+		{"send", "보라", "say", "text=" + marker},
+		{"agents", "set", "보라", "--tag", marker},
 		{"talk", "보라", "Ari", marker},
 		{"agents", "set", "Ari", "--tag", marker},
 	} {
@@ -109,7 +111,7 @@ func TestAnIDWithoutWorkIsNeverCalledHoweverManyWatch(t *testing.T) {
 	require.Len(t, s.ledger(account).Calls, 1, "only the check of its key")
 }
 
-func fetch(t *testing.T, url, token string) string {
+func fetch(t testing.TB, url, token string) string {
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
 	require.NoError(t, err)
 	if token != "" {

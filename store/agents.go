@@ -124,6 +124,12 @@ func (s *Store) IDByFingerprint(ctx context.Context, fingerprint []byte) (string
 	return found(s.shared.HGet(ctx, fingerprintsKey, string(fingerprint)))
 }
 
+// Fingerprints lists those of all the fleet's keys.
+func (s *Store) Fingerprints(ctx context.Context) ([]string, error) {
+	fingerprints, err := s.client.HKeys(ctx, fingerprintsKey).Result()
+	return fingerprints, unavailable(err)
+}
+
 func found(cmd *redis.StringCmd) (string, error) {
 	if errors.Is(cmd.Err(), redis.Nil) {
 		return "", ErrNotFound
@@ -179,7 +185,8 @@ type AgentPage struct {
 func (s *Store) Agents(ctx context.Context, after string, limit int) (AgentPage, error) {
 	pipe := s.client.Pipeline()
 	total := pipe.ZCard(ctx, directoryKey)
-	listed := pipe.ZRangeByLex(ctx, directoryKey, &redis.ZRangeBy{Min: "(" + after, Max: "+", Count: int64(limit) + 1})
+	// This means "(" + after, which the in-process Redis misreads when the name is "+" or "-".
+	listed := pipe.ZRangeByLex(ctx, directoryKey, &redis.ZRangeBy{Min: "[" + after + "\x00", Max: "+", Count: int64(limit) + 1})
 	if _, err := pipe.Exec(ctx); err != nil || len(listed.Val()) == 0 {
 		return AgentPage{Total: int(total.Val())}, unavailable(err)
 	}
