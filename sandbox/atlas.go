@@ -1,6 +1,9 @@
 package sandbox
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // scene is a place. The IDs and the names of materials and recipes are the game's; the rest is invented.
 type scene struct {
@@ -70,15 +73,18 @@ const (
 )
 
 type thing struct {
-	uid      int
-	scene    *scene
-	kind     string
-	name     string
-	busy     bool
-	resource string
-	amount   int
-	stage    int
+	uid        int
+	scene      *scene
+	kind       string
+	name       string
+	busy       bool
+	takenUntil time.Time // by people whom the sandbox does not model
+	resource   string
+	amount     int
+	stage      int
 }
+
+func (t *thing) busyAt(now time.Time) bool { return t.busy || now.Before(t.takenUntil) }
 
 func (t *thing) regrow(winter bool) {
 	switch {

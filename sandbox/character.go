@@ -15,25 +15,21 @@ const (
 
 	criticalHealth = 15
 	criticalEnergy = 3
+	weakHealth     = 25 // too little to play, and enough to keep survival away
 	survivalTime   = 3 * time.Minute
 )
 
-func (n *needs) restore(health, energy, fullness float64) {
-	n.health = min(max(n.health+health, 1), 100)
-	n.energy = min(max(n.energy+energy, 0), 100)
-	n.fullness = min(max(n.fullness+fullness, 0), 100)
-}
-
-// character is someone in a world: a player's, or one of the game's own.
+// character is someone in a world: a player's, one of the game's own, or a stranger who came for one game.
 type character struct {
 	world    *world
-	player   *account  // nil for the game's own
-	resident *resident // nil for a player's
+	player   *account  // nil for the game's own and for a stranger
+	resident *resident // nil for a player's and for a stranger
 	id, name string
 	scene    *scene
 	table    *table // seated at, or invited to
 
 	needs
+	weak     bool // its health stays low until it rests
 	fighter  bool
 	level    int
 	gp       int
@@ -51,13 +47,28 @@ type character struct {
 	begun     int // commands in this session
 }
 
+func (c *character) restore(health, energy, fullness float64) {
+	c.health = min(max(c.health+health, 1), 100)
+	c.energy = min(max(c.energy+energy, 0), 100)
+	c.fullness = min(max(c.fullness+fullness, 0), 100)
+	if c.weak {
+		c.health = min(c.health, weakHealth)
+	}
+}
+
+// recuperate is restore by rest, which alone cures weakness.
+func (c *character) recuperate(health, energy, fullness float64) {
+	c.weak = false
+	c.restore(health, energy, fullness)
+}
+
 // live is one tick of a player's character.
 func (c *character) live() {
 	c.wear()
 	switch {
 	case c.surviving > 0:
 		if c.surviving--; c.surviving == 0 {
-			c.restore(60, 70, 60)
+			c.recuperate(60, 70, 60)
 		}
 	case c.health < criticalHealth || c.energy < criticalEnergy:
 		c.surviving = c.world.ticksIn(survivalTime)

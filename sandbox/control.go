@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"cradle-gateway/cradle"
+	"cradle-gateway/games"
 )
 
 const maxNewCharacters = 100
@@ -35,6 +36,9 @@ var controls = []control{
 	{"POST " + oneAccount + "/throttle", `{"for":"30s"}`, withBody(throttle)},
 	{"POST " + oneAccount + "/delay", `{"verb":"rest","for":"3m"}`, withBody(delay)},
 	{"POST " + oneAccount + "/refuse", `{"command":"rest-1"}`, withBody(refuse)},
+	{"POST " + oneAccount + "/invite", `{"game":"chess"}`, withBody(invite)},
+	{"POST " + oneAccount + "/occupy-tables", `{"scene":"f1","for":"3m"}`, withBody(occupyTables)},
+	{"POST " + oneAccount + "/weaken", "", button(func(s *Sandbox, id string) { s.Weaken(time.Now(), id) })},
 	{"POST " + oneAccount + "/reload", "", button(func(s *Sandbox, id string) { s.Reload(time.Now(), id) })},
 	{"POST " + oneAccount + "/exhaust", "", button(func(s *Sandbox, id string) { s.Exhaust(time.Now(), id) })},
 	{"POST " + oneAccount + "/revoke-key", "", button((*Sandbox).RevokeKey)},
@@ -150,5 +154,31 @@ func refuse(s *Sandbox, id string, body struct{ Command string }) (any, error) {
 		return nil, errors.New("command must be a command's ID")
 	}
 	s.Refuse(id, body.Command)
+	return done, nil
+}
+
+func invite(s *Sandbox, id string, body struct{ Game string }) (any, error) {
+	if _, err := games.Lookup(body.Game); err != nil {
+		return nil, fmt.Errorf("game %w", err)
+	}
+	if !s.Invite(time.Now(), id, body.Game) {
+		return nil, errors.New("the character must be free and well, in a scene with a free table, in a world that has games")
+	}
+	return done, nil
+}
+
+type occupyBody struct {
+	Scene string
+	For   *duration
+}
+
+func occupyTables(s *Sandbox, id string, body occupyBody) (any, error) {
+	switch {
+	case !slices.Contains(cradle.TableScenes, body.Scene):
+		return nil, fmt.Errorf("scene must be one of %v", cradle.TableScenes)
+	case body.For == nil:
+		return nil, errors.New(`for must be a duration such as "3m", or "0s" to free the tables`)
+	}
+	s.OccupyTables(time.Now(), id, body.Scene, time.Duration(*body.For))
 	return done, nil
 }

@@ -201,12 +201,36 @@ func TestControlRoutes(t *testing.T) {
 	})
 }
 
+func TestControlRoutesForTables(t *testing.T) {
+	overHTTP(t, func(t *testing.T, w wire) {
+		_, err := w.say(t.Context(), "a") // under control, it stays in the lobby
+		require.NoError(t, err)
+		for i, step := range []struct {
+			name, body string
+			status     int
+		}{
+			{"occupy-tables", `{"scene":"f1","for":"1h"}`, http.StatusOK},
+			{"invite", `{"game":"chess"}`, http.StatusBadRequest},
+			{"occupy-tables", `{"scene":"f1","for":"0s"}`, http.StatusOK},
+			{"invite", `{"game":"chess"}`, http.StatusOK},
+			{"weaken", "", http.StatusOK},
+			{"invite", `{"game":"chess"}`, http.StatusBadRequest},
+		} {
+			r := w.call("POST /sandbox/accounts/아리/"+step.name, step.body)
+			require.Equal(t, step.status, r.Status, "step %d: %s", i, r.Body)
+		}
+		require.Len(t, w.ledger().Tables, 1)
+	})
+}
+
 func TestControlRoutesRefuseBadInputAndWebPages(t *testing.T) {
 	overHTTP(t, func(t *testing.T, w wire) {
 		for _, bad := range [][2]string{
 			{"worlds", `{}`}, {"worlds", `{"names":[" "]}`}, {"faults", `{"lose_reply":2}`}, {"faults", `{"ops":["look"]}`},
 			{"faults", `{"latency":"-1s"}`}, {"faults", `{"lose":1}`}, {"faults", `{"online":false}`}, {"accounts/아리/online", `{}`},
 			{"accounts/아리/delay", `{"verb":"fly"}`}, {"accounts/아리/throttle", `{"for":30}`}, {"accounts/아리/refuse", `[`},
+			{"accounts/아리/invite", `{"game":"draughts"}`}, {"accounts/아리/occupy-tables", `{"scene":"f3","for":"1m"}`},
+			{"accounts/아리/occupy-tables", `{"scene":"f1"}`},
 		} {
 			require.Equal(t, http.StatusBadRequest, w.call("POST /sandbox/"+bad[0], bad[1]).Status, "%v", bad)
 		}

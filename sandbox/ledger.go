@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"cradle-gateway/cradle"
+	"cradle-gateway/games"
 )
 
 // OffenceKind names a rule that a client can break.
@@ -57,24 +58,36 @@ type Record struct {
 	Hung       bool         `json:"hung"`      // ever, by a reload
 }
 
+// TableRecord is the truth about one table that has closed, or that a reload took.
+type TableRecord struct {
+	ID       string       `json:"id"` // a reload starts these again
+	Game     string       `json:"game"`
+	Players  [2]string    `json:"players"` // character IDs, by seat
+	Moves    []games.Move `json:"moves"`
+	Finished bool         `json:"finished"` // played out
+	Winner   int          `json:"winner"`   // a seat; games.Draw if drawn or not finished
+}
+
 // Ledger is what one ID has done, oldest first and on the caller's clock. Later
 // events do not change it. Its slices are shared with other readers: do not write to them.
 type Ledger struct {
-	Offences         []Offence `json:"offences"`
-	Calls            []Call    `json:"calls"`
-	Commands         []Record  `json:"commands"`
-	Controlled       bool      `json:"controlled"` // the lease is held
-	Releases         int       `json:"releases"`
-	Lapses           int       `json:"lapses"`             // times the lease ran out
-	LapsesMidCommand int       `json:"lapses_mid_command"` // of those, with a command unfinished
-	SessionChanges   int       `json:"session_changes"`
-	Strikes          int       `json:"strikes"` // calls that Faults struck
+	Offences         []Offence     `json:"offences"`
+	Calls            []Call        `json:"calls"`
+	Commands         []Record      `json:"commands"`
+	Tables           []TableRecord `json:"tables"`
+	Controlled       bool          `json:"controlled"` // the lease is held
+	Releases         int           `json:"releases"`
+	Lapses           int           `json:"lapses"`             // times the lease ran out
+	LapsesMidCommand int           `json:"lapses_mid_command"` // of those, with a command unfinished
+	SessionChanges   int           `json:"session_changes"`
+	Strikes          int           `json:"strikes"` // calls that Faults struck
 }
 
 // A ledger keeps at least this many of each; a day at the manual's limits fits.
 const (
 	keptOffences = 10_000
 	keptCalls    = 130_000
+	keptTables   = 2_000
 	keptRecords  = 20_000
 )
 
@@ -84,12 +97,12 @@ func (s *Sandbox) Ledger(now time.Time, id string) (l Ledger) {
 		a.book.lent = true
 		l = a.book.Ledger
 		l.Offences, l.Calls, l.Commands = slices.Clip(l.Offences), slices.Clip(l.Calls), slices.Clip(l.Commands)
-		l.Controlled = a.held
+		l.Tables, l.Controlled = slices.Clip(l.Tables), a.held
 	})
 	return l
 }
 
-// book keeps a Ledger so that reading it copies nothing: offences and calls are
+// book keeps a Ledger so that reading it copies nothing: offences, calls and tables are
 // only appended to, and records are copied at the first change after a read.
 type book struct {
 	Ledger
@@ -99,7 +112,7 @@ type book struct {
 
 // newBook starts with empty lists, which JSON shows as [] and not as null.
 func newBook() book {
-	return book{Ledger: Ledger{Offences: []Offence{}, Calls: []Call{}, Commands: []Record{}}, position: map[string]int{}}
+	return book{Ledger: Ledger{Offences: []Offence{}, Calls: []Call{}, Commands: []Record{}, Tables: []TableRecord{}}, position: map[string]int{}}
 }
 
 // trim drops the oldest entries, a quarter of keep at a time so that it is seldom done.
@@ -115,6 +128,8 @@ func (b *book) offend(at time.Time, kind OffenceKind, detail string) {
 }
 
 func (b *book) log(c Call) { b.Calls = append(trim(b.Calls, keptCalls), c) }
+
+func (b *book) logTable(t TableRecord) { b.Tables = append(trim(b.Tables, keptTables), t) }
 
 // record returns a command's entry, to be changed at once, and makes it if there is none.
 func (b *book) record(cmd *command) *Record {

@@ -166,7 +166,7 @@ func (c *character) surroundings() hereView {
 	}
 	for i := range w.things {
 		if t := &w.things[i]; t.scene == c.scene && len(here.Things) < maxThings {
-			here.Things = append(here.Things, t.view())
+			here.Things = append(here.Things, t.view(w.now))
 		}
 	}
 	for _, m := range w.monsters {
@@ -177,8 +177,8 @@ func (c *character) surroundings() hereView {
 	return here
 }
 
-func (t *thing) view() thingView {
-	view := thingView{UID: t.uid, Thing: t.kind, Name: t.name, Busy: t.busy}
+func (t *thing) view(now time.Time) thingView {
+	view := thingView{UID: t.uid, Thing: t.kind, Name: t.name, Busy: t.busyAt(now)}
 	if t.resource != "" {
 		view.Amount = new(t.amount)
 	}

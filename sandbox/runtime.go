@@ -31,7 +31,9 @@ func (a *account) syncControl() {
 		a.direct, a.handBack, a.nextWhim = false, "", w.whimTick()
 	}
 	if a.held && !a.direct {
-		a.leaveTable("a player left") // a game that automatic life was playing
+		if a.table != nil && a.table.state != tableWaiting {
+			a.leaveTable("a player left") // a game that automatic life was playing
+		}
 		a.direct = true
 	}
 }

@@ -1,6 +1,10 @@
 package sandbox
 
-import "time"
+import (
+	"time"
+
+	"cradle-gateway/games"
+)
 
 // SetOnline stops or resumes the ticks of the ID's whole world, as a computer's sleep does. The page is not reloaded.
 func (s *Sandbox) SetOnline(now time.Time, id string, online bool) {
@@ -34,6 +38,37 @@ func (s *Sandbox) IssueKey(id string) (key string) {
 // Exhaust drains health and energy, so that survival goes first for three minutes from the next tick.
 func (s *Sandbox) Exhaust(now time.Time, id string) {
 	s.at(now, id, func(a *account) { a.health, a.energy = criticalHealth/2, 0 })
+}
+
+// Weaken makes the character too unwell to play until it has rested or slept, and cancels
+// its table. Its health shows as 25, which is not so low that survival goes first.
+func (s *Sandbox) Weaken(now time.Time, id string) {
+	s.at(now, id, func(a *account) {
+		a.weak, a.health = true, weakHealth
+		a.leaveTable("a player is unwell")
+	})
+}
+
+// Invite has a stranger come and invite the ID to a game. If the ID is under direct control, the table waits
+// two minutes for it to join. The stranger plays at random. Nothing happens, and ok is false,
+// unless the game is known, the character is free and well, and its scene has a free table.
+func (s *Sandbox) Invite(now time.Time, id, game string) (ok bool) {
+	s.at(now, id, func(a *account) {
+		rules, err := games.Lookup(game)
+		ok = err == nil && a.sendStranger(now, rules)
+	})
+	return ok
+}
+
+// OccupyTables makes every table in one scene of the ID's world busy for d; 0 frees them. A game in progress goes on.
+func (s *Sandbox) OccupyTables(now time.Time, id, scene string, d time.Duration) {
+	s.at(now, id, func(a *account) {
+		for i := range a.world.things {
+			if t := &a.world.things[i]; t.kind == kindTable && t.scene.ID == scene {
+				t.takenUntil = now.Add(d)
+			}
+		}
+	})
 }
 
 // Delay makes a verb take d, rounded up to whole ticks; 0 restores its own length.

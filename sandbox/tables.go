@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	labelPlaying = "playing"
-	tableLife    = 2 * time.Minute // after it closes
+	labelPlaying     = "playing"
+	tableLife        = 2 * time.Minute // after it closes
+	strangerPatience = 2 * time.Minute
 )
 
 type tableState int
@@ -30,10 +31,12 @@ type table struct {
 	id        string
 	rules     games.Rules
 	game      games.Game
+	moves     []games.Move
 	furniture *thing
 	seats     [2]*character
 	state     tableState
 	outcome   games.Outcome
+	givesUpAt time.Time // if the host is a stranger
 	closedAt  time.Time
 }
 
@@ -75,18 +78,30 @@ func (c *character) invite(rules games.Rules, target string) (failure string) {
 	if target != "" {
 		guest = c.neighbour(target)
 	}
-	furniture := w.findThing(func(t *thing) bool { return t.scene == c.scene && t.kind == kindTable && !t.busy })
-	switch {
-	case guest == nil:
+	if guest == nil {
 		return cradle.CodeNoTarget
+	}
+	return c.openTable(w.now, rules, guest)
+}
+
+func (c *character) openTable(now time.Time, rules games.Rules, guest *character) (failure string) {
+	w := c.world
+	furniture := w.findThing(func(t *thing) bool { return t.scene == c.scene && t.kind == kindTable && !t.busyAt(now) })
+	switch {
 	case !guest.free() || !guest.fitToPlay():
 		return cradle.CodeTargetBusy
 	case furniture == nil:
 		return cradle.CodeNotAvailable
 	}
+	var deal games.Deal
+	if rules.Hidden {
+		for i := range deal {
+			deal[i] = byte(w.dice.Uint32())
+		}
+	}
 	w.page.lastTable++
 	t := &table{
-		id: "table-" + strconv.Itoa(w.page.lastTable), rules: rules, game: rules.New(games.Deal{}), furniture: furniture,
+		id: "table-" + strconv.Itoa(w.page.lastTable), rules: rules, game: rules.New(deal), furniture: furniture,
 		seats: pick(w.opts.Dialect, [2]*character{c, guest}, [2]*character{guest, c}),
 	}
 	if !guest.direct {
@@ -97,6 +112,23 @@ func (c *character) invite(rules games.Rules, target string) (failure string) {
 	return ""
 }
 
+// sendStranger brings in a character to invite this one. It stays until its table closes.
+func (a *account) sendStranger(now time.Time, rules games.Rules) (invited bool) {
+	w := a.world
+	number := strconv.Itoa(w.strangers + 1)
+	host := &character{world: w, id: "stranger-" + number, name: "Stranger " + number, scene: a.scene, needs: wellRested}
+	if !slices.Contains(w.verbs, cradle.VerbPlay) || host.openTable(now, rules, a.character) != "" {
+		return false
+	}
+	w.strangers++
+	w.people = append(w.people, host)
+	host.table.givesUpAt = now.Add(strangerPatience)
+	if a.held { // though the runtime may not know it until the next tick
+		host.table.state = tableWaiting
+	}
+	return true
+}
+
 func (w *world) runTables() {
 	if len(w.page.tables) == 0 {
 		return
@@ -104,6 +136,8 @@ func (w *world) runTables() {
 	w.page.tables = slices.DeleteFunc(w.page.tables, func(t *table) bool { return t.closed() && w.now.Sub(t.closedAt) >= tableLife })
 	for _, t := range w.page.tables {
 		switch {
+		case t.state == tableWaiting && !t.givesUpAt.IsZero() && !w.now.Before(t.givesUpAt):
+			t.seats[0].leaveTable("the host gave up waiting")
 		case t.state == tableSeating && t.seats[0].seated() && t.seats[1].seated():
 			t.state = tablePlaying
 		case t.state == tablePlaying && !t.toMove().direct:
@@ -119,6 +153,7 @@ func (t *table) play(move games.Move) (legal bool) {
 	if t.game.Play(move) != nil {
 		return false
 	}
+	t.moves = append(t.moves, move)
 	if outcome, over := t.game.Outcome(); over {
 		t.close(tableFinished, outcome)
 	}
@@ -146,9 +181,27 @@ func (t *table) close(state tableState, outcome games.Outcome) {
 	}
 }
 
+// vacate frees the table and its players, and enters the game in their ledgers.
 func (t *table) vacate() {
-	if !t.closed() {
-		t.furniture.busy, t.seats[0].table, t.seats[1].table = false, nil, nil
+	if t.closed() {
+		return
+	}
+	record := TableRecord{
+		ID: t.id, Game: t.rules.Name, Players: [2]string{t.seats[0].id, t.seats[1].id},
+		Moves: append([]games.Move{}, t.moves...), Winner: games.Draw,
+	}
+	if outcome, over := t.game.Outcome(); over {
+		record.Finished, record.Winner = true, outcome.Winner
+	}
+	t.furniture.busy = false
+	for _, c := range t.seats {
+		c.table = nil
+		switch {
+		case c.player != nil:
+			c.player.book.logTable(record)
+		case c.resident == nil: // a stranger
+			c.world.people = slices.DeleteFunc(c.world.people, func(other *character) bool { return other == c })
+		}
 	}
 }
 
@@ -174,61 +227,4 @@ func (a *account) runMove(cmd *command) {
 		failure = ""
 	}
 	a.finish(cmd, failure)
-}
-
-type playerView struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
-}
-
-type tableView struct {
-	ID      string        `json:"id"`
-	Game    string        `json:"game"`
-	Status  string        `json:"status"`
-	Players [2]playerView `json:"players"`
-	Turn    int           `json:"turn"`
-	Board   []int         `json:"board"`
-	Legal   []games.Move  `json:"legal,omitempty"`
-	Over    bool          `json:"over"`
-	Winner  *int          `json:"winner"`
-	Reason  string        `json:"reason,omitempty"`
-	Score   any           `json:"score,omitempty"`
-}
-
-// The manuals name only waiting and playing.
-var (
-	plainStatuses  = [...]string{"waiting", "waiting", "playing", "finished", "cancelled"}
-	nestedStatuses = [...]string{"waiting", "gathering", "playing", "ended", "ended"}
-)
-
-// visibleTables lists the character's own tables and, in Nested, the games that it can watch.
-func (c *character) visibleTables() (views []tableView) {
-	d := c.world.opts.Dialect
-	for _, t := range c.world.page.tables {
-		if slices.Contains(t.seats[:], c) || d == Nested && !t.closed() && t.furniture.scene == c.scene {
-			views = append(views, t.viewFor(c, d))
-		}
-	}
-	return views
-}
-
-func (t *table) viewFor(c *character, d Dialect) tableView {
-	view := tableView{
-		ID: t.id, Game: t.rules.Name, Status: pick(d, plainStatuses, nestedStatuses)[t.state],
-		Turn: t.game.Turn(), Board: t.game.View(games.Spectator).Board, Over: t.closed(), Reason: t.outcome.Reason,
-	}
-	for seat, player := range t.seats {
-		view.Players[seat] = playerView{player.id, player.name}
-	}
-	if t.state == tablePlaying && t.toMove() == c {
-		view.Legal = t.game.Legal()
-	}
-	if t.state == tableFinished {
-		points := [2]float64{0.5, 0.5}
-		if winner := t.outcome.Winner; winner != games.Draw {
-			view.Winner, points[winner], points[1-winner] = &winner, 1, 0
-		}
-		view.Score = pick[any](d, points, object{"first": points[0], "second": points[1]})
-	}
-	return view
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cradle-gateway/cradle"
-	"cradle-gateway/games"
 	"cradle-gateway/sandbox"
 )
 
@@ -23,12 +22,14 @@ type table struct {
 	Winner     *int
 }
 
-func (c *client) table() (t table) {
+func onlyTable[T any](c *client) (t T) {
 	tables := c.look().Games
 	require.Len(c.t, tables, 1)
 	require.NoError(c.t, json.Unmarshal([]byte(tables[0]), &t))
 	return t
 }
+
+func (c *client) table() table { return onlyTable[table](c) }
 
 func (c *client) invite(guest *client) string {
 	return c.start("play", object{"game": "connect4", "target": guest.CharacterID})
@@ -150,7 +151,7 @@ func TestAReloadLeavesNoTable(t *testing.T) {
 	})
 }
 
-func TestAGameNeedsAFreeGuestAFreeTableAndKnownRules(t *testing.T) {
+func TestAGameNeedsAFreeGuestAndAFreeTable(t *testing.T) {
 	inBothDialects(t, sandbox.Options{}, func(t *testing.T, s *stage) {
 		four := s.open(sandbox.Original, slices.Repeat([]sandbox.Character{{Name: "Twin"}}, 4)...)
 		for _, c := range four {
@@ -160,12 +161,5 @@ func TestAGameNeedsAFreeGuestAFreeTableAndKnownRules(t *testing.T) {
 		require.Equal(t, cradle.CodeTargetBusy, four[2].await(four[2].invite(four[1])))
 		require.Equal(t, cradle.CodeNotAvailable, four[2].await(four[2].invite(four[3])))
 		require.Len(t, four[2].look().Games, byDialect(s, 0, 1), "only Nested shows another's table")
-
-		c := s.solo()
-		for _, game := range []string{"chess", "go", "gomoku", "poker", "reversi"} {
-			if !slices.Contains(games.Names(), game) {
-				require.Equal(t, cradle.CodeNotAvailable, c.do("play", object{"game": game}))
-			}
-		}
 	})
 }

@@ -77,7 +77,7 @@ func planGoto(c *character, given arguments) (task, string) {
 	switch {
 	case c.world.findThing(wanted) == nil:
 		return task{}, cradle.CodeNoTarget
-	case c.world.findThing(func(t *thing) bool { return wanted(t) && !t.busy }) == nil:
+	case c.world.findThing(func(t *thing) bool { return wanted(t) && !t.busyAt(c.world.now) }) == nil:
 		return task{}, cradle.CodeTargetBusy
 	}
 	return task{label: "looking around", ticks: given.stay()}, ""
@@ -87,11 +87,11 @@ func planRest(c *character, _ arguments) (task, string) {
 	if c.scene.danger > 0 {
 		return task{}, cradle.CodeCannotNow
 	}
-	return chore("resting", nil, 15, func() { c.restore(10, 20, 0) })
+	return chore("resting", nil, 15, func() { c.recuperate(10, 20, 0) })
 }
 
 func planSleep(c *character, _ arguments) (task, string) {
-	return chore("sleeping", bedrooms, 60, func() { c.restore(40, 100, 0) })
+	return chore("sleeping", bedrooms, 60, func() { c.recuperate(40, 100, 0) })
 }
 
 func planEat(c *character, _ arguments) (task, string) {

@@ -29,12 +29,13 @@ type world struct {
 	beat   time.Time // of the next, before jitter
 	next   time.Time
 
-	players  []*account
-	people   []*character // the game's own, then the players'
-	things   []thing
-	monsters []monster
-	stock    map[string]int // the guild's store
-	nextChat int
+	players   []*account
+	people    []*character // the game's own, then the players' and any strangers
+	things    []thing
+	monsters  []monster
+	stock     map[string]int // the guild's store
+	nextChat  int
+	strangers int // who have come so far
 
 	page page
 }
