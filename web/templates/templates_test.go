@@ -20,9 +20,9 @@ func TestTheBoardAgreesWithTheRules(t *testing.T) {
 		game, match := new(games.Connect4), resource.Match{}
 		require.Nil(t, lastDrop(match))
 		for legal := game.Legal(); len(legal) > 0; legal = game.Legal() {
-			move, before := rapid.SampledFrom(legal).Draw(t, "move"), game.Board()
+			move, before := rapid.SampledFrom(legal).Draw(t, "move"), game.View(games.Spectator).Board
 			require.NoError(t, game.Play(move))
-			match.Board = game.Board()
+			match.Board = game.View(games.Spectator).Board
 			match.Moves = append(match.Moves, resource.Move{"column": json.RawMessage(fmt.Sprint(*move.Column))})
 
 			last := *lastDrop(match)
