@@ -23,7 +23,7 @@ var levels = map[string]level{
 	"random": {whims: 1},
 	"easy":   {share: 0.001, whims: 0.2},
 	"normal": {share: 0.03},
-	"hard":   {share: 0.5},
+	"hard":   {share: 0.4},
 }
 
 type bot struct {

@@ -127,6 +127,7 @@ func goQuery(q Question, game *games.Go, replayed bool) (query engine.GoQuery, a
 // beforeKo finds a ko that the table forbids retaking, and gives the board before the other seat took it, and where.
 // An engine learns of a ko only by seeing it taken. With none, it gives the board as it stands and nil.
 func beforeKo(q Question, game *games.Go) (board []int, capture *int) {
+	rules, _ := games.Lookup(q.Game)
 	for _, move := range game.Legal() {
 		retaken := *game
 		if slices.ContainsFunc(q.Legal, move.Equal) || retaken.Play(move) != nil {
@@ -139,7 +140,9 @@ func beforeKo(q Question, game *games.Go) (board []int, capture *int) {
 				taken = append(taken, at)
 			}
 		}
-		if len(taken) == 1 && retaken.Play(games.Move{At: &taken[0]}) == nil && slices.Equal(retaken.View(q.Seat).Board, q.View.Board) {
+		// Taking back is asked of the bare board, since here it would repeat a position.
+		before, ok := rules.Resume(games.View{Board: board}, 1-q.Seat, nil)
+		if ok && len(taken) == 1 && before.Play(games.Move{At: &taken[0]}) == nil && slices.Equal(before.View(q.Seat).Board, q.View.Board) {
 			return board, &taken[0]
 		}
 	}

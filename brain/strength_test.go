@@ -39,11 +39,13 @@ func series(t *testing.T, brains *brain.Brains, game, name, rival string, count 
 func TestTheBotBeatsRandomPlay(t *testing.T) {
 	eachGame(t, func(t *testing.T, brains *brain.Brains, game string) {
 		count, least := uint64(100), 95
-		if game == "poker" {
-			least = 580 // of 1,000: five standard deviations above half
-		}
-		if underRace {
-			count, least = 1, least/100+1
+		switch {
+		case game == "poker" && underRace:
+			count, least = 10, 58 // of 100 deals
+		case game == "poker":
+			least = 650 // of 1,000 deals: nine standard deviations above half
+		case underRace:
+			count, least = 2, 2
 		}
 		won, _ := series(t, brains, game, "bot", "bot-random", count)
 		require.GreaterOrEqual(t, won, least)

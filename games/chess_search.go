@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	chessPrice     = 700 * time.Nanosecond // to make a move and judge the result
-	chessMovePrice = 500 * time.Nanosecond // for each move that the library generates
+	chessPrice     = 1200 * time.Nanosecond // to make a move and judge the result
+	chessMovePrice = 850 * time.Nanosecond  // for each move that the library generates
 	chessJitter    = 10
 )
 

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	connect4Price  = 60 * time.Nanosecond
+	connect4Price  = 130 * time.Nanosecond
 	connect4Jitter = 3
 
 	bottomRow  = (1<<(Connect4Columns*columnBits) - 1) / (1<<columnBits - 1)

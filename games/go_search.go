@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	goPlyPrice = 250 * time.Nanosecond
+	goPlyPrice = 650 * time.Nanosecond
 	goPass     = goPoints // its code; any other move's is its point
 	// A move gets replies in the tree after so many playouts.
 	goExpandAfter = 6

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	gomokuPrice  = 3 * time.Microsecond
+	gomokuPrice  = 4 * time.Microsecond
 	gomokuJitter = 6
 	gomokuWidth  = 10 // how many moves are tried from a position
 	// A span is five cells in a line. They run across and down, then along both diagonals.

@@ -7,8 +7,11 @@ import (
 )
 
 const (
-	pokerPrice      = 1200 * time.Nanosecond // for one deal, tried with every discard
-	pokerLeastDeals = 20
+	pokerDealPrice = 500 * time.Nanosecond
+	pokerDrawPrice = 50 * time.Nanosecond
+	// pokerRounds halvings leave one of the 32 draws.
+	pokerRounds     = HandSize
+	pokerLeastDeals = 8 // a round
 )
 
 // BestDiscard picks the offered draw that wins most often over seeded deals of the unseen cards.
@@ -30,22 +33,32 @@ func BestDiscard(own []int, offered []Move, budget Budget) (index int, ok bool) 
 		return 0, false
 	}
 	m, lead := newMeter(budget), make([]int, len(offered))
-	for deals := 0; deals < pokerLeastDeals || !m.exhausted(); deals++ {
-		m.spend(pokerPrice)
-		for i := range 3 * HandSize {
-			j := i + m.random.IntN(len(unseen)-i)
-			unseen[i], unseen[j] = unseen[j], unseen[i]
-		}
-		rival := plainDraw(Hand(unseen[HandSize:]), Hand(unseen[2*HandSize:])).Rank()
-		for _, i := range draws {
-			hand := Hand(own)
-			for _, place := range offered[i].Discard {
-				hand[place] = unseen[place]
+	// Each round drops the worse half, so that most deals go to telling the close ones apart.
+	for until := m.Work / pokerRounds; len(draws) > 1; until += m.Work / pokerRounds {
+		for deals := 0; deals < pokerLeastDeals || !m.stopped && m.spent < until; deals++ {
+			m.spend(pokerDealPrice + pokerDrawPrice*time.Duration(len(draws)))
+			fresh, rival := dealUnseen(unseen, m)
+			for _, i := range draws {
+				hand := Hand(own)
+				for _, place := range offered[i].Discard {
+					hand[place] = fresh[place]
+				}
+				lead[i] += cmp.Compare(hand.Rank(), rival)
 			}
-			lead[i] += cmp.Compare(hand.Rank(), rival)
 		}
+		slices.SortStableFunc(draws, func(a, b int) int { return cmp.Compare(lead[b], lead[a]) })
+		draws = draws[:(len(draws)+1)/2]
 	}
-	return slices.MaxFunc(draws, func(a, b int) int { return cmp.Compare(lead[a], lead[b]) }), true
+	return draws[0], true
+}
+
+// dealUnseen gives cards to draw, and the hand that a rival ends with.
+func dealUnseen(unseen []int, m *meter) (fresh Hand, rival HandRank) {
+	for i := range 3 * HandSize {
+		j := i + m.random.IntN(len(unseen)-i)
+		unseen[i], unseen[j] = unseen[j], unseen[i]
+	}
+	return Hand(unseen), plainDraw(Hand(unseen[HandSize:]), Hand(unseen[2*HandSize:])).Rank()
 }
 
 // plainDraw is how the rival is taken to play: it keeps a made hand, its pairs, or else its kings and aces.

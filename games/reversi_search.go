@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	reversiPrice  = 150 * time.Nanosecond
+	reversiPrice  = 300 * time.Nanosecond
 	reversiJitter = 8
 	reversiPass   = reversiCells // its code; any other move's is its cell
 
