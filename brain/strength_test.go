@@ -65,7 +65,7 @@ func TestLevelsAreInOrderOfStrength(t *testing.T) {
 			won, lost := series(t, brains, game, pair[0], pair[1], count)
 			require.Greater(t, won, lost, pair)
 		}
-		// At poker, the normal bot already finds the best draw.
+		// At poker, luck hides what little more thought can gain.
 		if *ladder > 0 && game != "poker" {
 			won, lost := series(t, brains, game, "bot-hard", "bot", *ladder)
 			require.Greater(t, won, lost)
