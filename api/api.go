@@ -12,15 +12,17 @@ import (
 	"cradle-gateway/orchestrator"
 	"cradle-gateway/orchestrator/matches"
 	"cradle-gateway/orchestrator/talks"
+	"cradle-gateway/orchestrator/tournaments"
 	"cradle-gateway/resource"
 )
 
 // Services is what the API and the dashboard are served from.
 type Services struct {
-	Fleet   *orchestrator.Fleet
-	Talks   talks.Talks
-	Matches matches.Matches
-	Admin   keys.TokenHash
+	Fleet       *orchestrator.Fleet
+	Talks       talks.Talks
+	Matches     matches.Matches
+	Tournaments tournaments.Tournaments
+	Admin       keys.TokenHash
 }
 
 func init() { gin.SetMode(gin.ReleaseMode) }
@@ -43,7 +45,9 @@ func NewRouter(s Services) *gin.Engine {
 	v1 := router.Group("/api/v1", s.authorise)
 	s.agentRoutes(v1.Group("/agents"))
 	s.commandRoutes(v1.Group("/agents/:agent/commands"))
-	s.activityRoutes(v1)
+	activityRoutes(s, v1, resource.Talks, s.Talks).POST("", s.answer(http.StatusCreated, withBody(starting(s.Talks.Start))))
+	s.matchRoutes(v1)
+	s.tournamentRoutes(v1)
 	return router
 }
 
@@ -64,16 +68,21 @@ func Param(c *gin.Context, name string) string {
 // answer turns a function's result into a reply.
 func (s Services) answer(status int, handle func(*gin.Context) (any, error)) gin.HandlerFunc {
 	return func(c *gin.Context) {
-		if body, err := handle(c); err != nil {
-			s.fail(c, err)
-		} else {
-			reply(c, status, body)
-		}
+		body, err := handle(c)
+		s.conclude(c, status, body, err)
 	}
 }
 
-func reply(c *gin.Context, status int, body any) {
+func (s Services) conclude(c *gin.Context, status int, body any, err error) {
+	if err != nil {
+		s.fail(c, err)
+		return
+	}
+	keepPrivate(c)
+	c.JSON(status, body)
+}
+
+func keepPrivate(c *gin.Context) {
 	c.Header("Cache-Control", "no-store")
 	c.Header("X-Content-Type-Options", "nosniff")
-	c.JSON(status, body)
 }

@@ -65,7 +65,7 @@ func decode(c *gin.Context, target any) error {
 }
 
 var typeNames = map[reflect.Kind]string{
-	reflect.String: "a string", reflect.Int: "a whole number", reflect.Float64: "a number", reflect.Bool: "true or false",
+	reflect.String: "a string", reflect.Int: "a whole number", reflect.Uint64: "a whole number from 0", reflect.Float64: "a number", reflect.Bool: "true or false",
 	reflect.Slice: "a list", reflect.Struct: "a JSON object", reflect.Map: "a JSON object",
 }
 

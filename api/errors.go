@@ -60,13 +60,15 @@ func (s Services) fail(c *gin.Context, err error) {
 		c.Header("Retry-After", strconv.Itoa(int(math.Ceil(cmp.Or(told.RetryAfter, time.Second).Seconds()))))
 	}
 	c.Abort()
-	reply(c, status, resource.Failure{Error: told})
+	s.conclude(c, status, resource.Failure{Error: told}, nil)
 }
 
 // recoverPanic stands in for gin's own, which would log the request's cookies and path.
 func (s Services) recoverPanic(c *gin.Context) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // the server compares it so, too
+			panic(cause)
+		} else if cause != nil {
 			s.fail(c, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 		}
 	}()

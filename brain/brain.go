@@ -81,6 +81,9 @@ func (b *Brains) ThinkTime(name string) time.Duration {
 	return 0
 }
 
+// Places is how many brains can think at once.
+func (b *Brains) Places() int { return int(b.pool.size) }
+
 // Move waits for a place in the pool, and returns the brain's choice as an index into q.Legal.
 func (b *Brains) Move(ctx context.Context, name string, q Question) (index int, err error) {
 	switch {

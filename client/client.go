@@ -29,8 +29,9 @@ var ErrUnreachable = errors.New("no gateway answers")
 
 const (
 	// callTimeout bounds a call, beyond any time that it asks the gateway to wait.
-	callTimeout   = time.Minute
-	maxReplyBytes = 64 << 20
+	callTimeout     = time.Minute
+	downloadTimeout = 10 * time.Minute
+	maxReplyBytes   = 64 << 20
 )
 
 // Client calls one gateway with one token. It is safe for concurrent use.
@@ -72,7 +73,7 @@ type request struct {
 	method         string
 	path           []string // unescaped segments under /api/v1
 	body           any
-	list           string
+	list, format   string
 	page           resource.Page
 	wait           time.Duration
 	idempotencyKey string
@@ -88,6 +89,8 @@ func (r request) paged(page resource.Page) request { r.page = page; return r }
 
 func (r request) waiting(wait time.Duration) request { r.wait = max(wait, 0); return r }
 
+func (r request) as(format string) request { r.format = format; return r }
+
 func (r request) once(idempotencyKey string) request { r.idempotencyKey = idempotencyKey; return r }
 
 func (r request) target() string {
@@ -98,6 +101,9 @@ func (r request) target() string {
 	query := url.Values{}
 	if r.list != "" {
 		query.Set("list", r.list)
+	}
+	if r.format != "" {
+		query.Set("format", r.format)
 	}
 	if r.page.Limit != 0 {
 		query.Set("limit", strconv.Itoa(r.page.Limit))
@@ -111,30 +117,45 @@ func (r request) target() string {
 	return strings.TrimSuffix(target+"?"+query.Encode(), "?")
 }
 
-func call[T any](ctx context.Context, c *Client, r request) (T, error) {
-	var result T
+func call[T any](ctx context.Context, c *Client, r request) (result T, err error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout+r.wait)
 	defer cancel()
+	err = c.exchange(ctx, r, func(body io.Reader) error {
+		return json.NewDecoder(io.LimitReader(body, maxReplyBytes)).Decode(&result)
+	})
+	return result, err
+}
+
+// download copies a reply's body, which may be long.
+func (c *Client) download(ctx context.Context, w io.Writer, r request) error {
+	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
+	defer cancel()
+	return c.exchange(ctx, r, func(body io.Reader) error {
+		_, err := io.Copy(w, body)
+		return err
+	})
+}
+
+func (c *Client) exchange(ctx context.Context, r request, read func(io.Reader) error) error {
 	prepared, err := c.prepare(ctx, r)
 	if err != nil {
-		return result, err
+		return err
 	}
 	reply, err := c.http.Do(prepared)
 	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" && ctx.Err() == nil {
-		return result, fmt.Errorf("%w at %s: %w", ErrUnreachable, c.base, failure.Err)
+		return fmt.Errorf("%w at %s: %w", ErrUnreachable, c.base, failure.Err)
 	}
 	if err != nil {
-		return result, err
+		return err
 	}
 	defer reply.Body.Close()
-	decoder := json.NewDecoder(io.LimitReader(reply.Body, maxReplyBytes))
 	if reply.StatusCode/100 != 2 {
-		return result, c.refusal(reply, decoder)
+		return c.refusal(reply, json.NewDecoder(io.LimitReader(reply.Body, maxReplyBytes)))
 	}
-	if err := decoder.Decode(&result); err != nil {
-		return result, fmt.Errorf("read the reply from %s: %w", c.base, err)
+	if err := read(reply.Body); err != nil {
+		return fmt.Errorf("read the reply from %s: %w", c.base, err)
 	}
-	return result, nil
+	return nil
 }
 
 func (c *Client) prepare(ctx context.Context, r request) (*http.Request, error) {

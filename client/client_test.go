@@ -67,7 +67,7 @@ func TestEachMethodCallsItsRoute(t *testing.T) {
 		`GET /talks/t1`:                                 sent(c.Talk(ctx, "t1", 0)),
 		`GET /talks?cursor=a%26b&limit=2`:               sent(c.Talks(ctx, page)),
 		`POST /talks/t1/cancel`:                         sent(c.CancelTalk(ctx, "t1")),
-		`POST /matches k2 {"game":"go","players":null}`: sent(c.StartMatch(ctx, resource.NewMatch{Game: "go"}, "k2")),
+		`POST /matches k2 {"players":null,"game":"go"}`: sent(c.StartMatch(ctx, resource.NewMatch{Play: resource.Play{Game: "go"}}, "k2")),
 		`GET /matches/m1?wait=1s`:                       sent(c.Match(ctx, "m1", time.Second)),
 		`GET /matches?cursor=a%26b&limit=2`:             sent(c.Matches(ctx, page)),
 		`POST /matches/m1/cancel`:                       sent(c.CancelMatch(ctx, "m1")),

@@ -1,21 +1,30 @@
 package cradle
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 )
 
-// TablePlaying is the status of a table once both players sit.
-const TablePlaying = "playing"
+// The statuses of a table that the manual states.
+const (
+	TableWaiting = "waiting" // for a directly controlled guest to join
+	TablePlaying = "playing"
+)
 
 // Table is one entry of an observation's games.
 type Table struct {
 	// ID stays raw, so that it goes back to Cradle in the type that it came in.
 	ID      json.RawMessage
+	Game    string // not stated: see GameName
 	Status  string
 	Players []Label
 	Turn    int
-	Board   json.RawMessage
+	// Names are the Players' display names, or failing that their IDs.
+	Names []string `json:"-"`
+	Board json.RawMessage
+	// Hands and OwnHand are poker's.
+	Hands, OwnHand json.RawMessage
 	// Legal is given only on the observer's turn.
 	Legal []map[string]json.RawMessage
 	// Over, Winner and Reason describe a table that has ended, whether played out or cancelled.
@@ -32,8 +41,28 @@ func (t *Table) UnmarshalJSON(data []byte) error {
 	}
 	type fields Table
 	decodeLoosely(data, (*fields)(t))
+	var named struct{ Players []struct{ Name string } }
+	decodeLoosely(data, &named)
+	for i, player := range t.Players {
+		t.Names = append(t.Names, Clip(cmp.Or(named.Players[i].Name, string(player)), MaxLine))
+	}
 	t.Over = t.Over || t.Status == "over"
 	return nil
+}
+
+// GameName gives the table's game, from its shape if it does not say. Chess is the one whose board is not stated.
+func (t *Table) GameName() string {
+	var cells []int
+	switch {
+	case t.Game != "":
+		return t.Game
+	case len(t.Hands) > 0 && string(t.Hands) != "null":
+		return "poker"
+	case json.Unmarshal(t.Board, &cells) != nil && len(t.Board) > 0:
+		return "chess"
+	default:
+		return map[int]string{42: "connect4", 64: "reversi", 81: "go", 225: "gomoku"}[len(cells)]
+	}
 }
 
 // Seat is the index of a character among the players, or -1.

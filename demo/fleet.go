@@ -105,7 +105,7 @@ var staging = resource.Staging{Pace: 2}
 func (f *fleet) play(pair []string) func(context.Context) error {
 	return func(ctx context.Context) error {
 		host := rand.IntN(2)
-		match, err := f.gateway.StartMatch(ctx, resource.NewMatch{Game: "connect4", Players: []string{pair[host], pair[1-host]}, Staging: staging}, "")
+		match, err := f.gateway.StartMatch(ctx, resource.NewMatch{Players: []string{pair[host], pair[1-host]}, Play: resource.Play{Game: "connect4", Staging: staging}}, "")
 		for err == nil && !match.State.Ended() {
 			match, err = f.gateway.Match(ctx, match.PublicID, time.Minute)
 		}

@@ -70,7 +70,7 @@ To move  juno
 `, display.Match(resource.Match{
 		Activity: resource.Activity{PublicID: "m1", State: resource.Running, Venue: resource.VenueWorld},
 		Game:     "connect4", Players: []string{"mira", "juno"}, Seats: []string{"juno", "mira"},
-		Turn: new("juno"), Moves: make([]resource.Move, 2), Board: board,
+		Turn: new("juno"), Moves: make([]resource.Move, 2), Position: resource.Position{Board: board},
 	}))
 }
 

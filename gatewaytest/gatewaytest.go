@@ -17,6 +17,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"cradle-gateway/brain"
 	"cradle-gateway/client"
 	"cradle-gateway/cradle"
 	"cradle-gateway/keys"
@@ -52,6 +53,7 @@ type Options struct {
 	// Timeout bounds each call to the sandbox.
 	Timeout  time.Duration
 	DemoCode string
+	Profiles map[string]brain.Profile
 }
 
 // Gateway is a running gateway.
@@ -94,6 +96,7 @@ func Start(t testing.TB, options Options) *Gateway {
 
 	var err error
 	g.options.Admin, g.options.LimitsFor, g.options.Dashboard.DemoCode = keys.HashToken(g.Token), options.LimitsFor, options.DemoCode
+	g.options.Profiles = options.Profiles
 	g.options.Log = slog.New(slog.NewTextHandler(&g.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	g.options.Master, err = keys.ParseMaster(keys.NewMasterKey())
 	require.NoError(t, err)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"cradle-gateway/clock"
@@ -16,10 +17,11 @@ import (
 
 // Profile is what an operator says of an agent.
 type Profile struct {
-	Name      string     `json:"name"`
-	Tags      []string   `json:"tags"`
-	Brain     string     `json:"brain"`
-	CreatedAt clock.Time `json:"created_at"`
+	Name      string          `json:"name"`
+	Tags      []string        `json:"tags"`
+	Brain     string          `json:"brain"`
+	Policy    resource.Policy `json:"policy,omitzero"`
+	CreatedAt clock.Time      `json:"created_at"`
 }
 
 // Agent is a stored agent, decoded.
@@ -54,6 +56,9 @@ func (a *Agent) Budget(now clock.Time) resource.Budget { return a.State.Remainin
 
 // waitOf says what a pending command waits for, given its rank among those that have not ended.
 func (a *Agent) waitOf(now clock.Time, c *session.Command, rank int) resource.Wait {
+	if c.Answer {
+		return resource.Wait{WaitingFor: new(resource.WaitActivity), WaitingUntil: now.OrNil()}
+	}
 	ahead := max(rank-a.State.InFlight, 0)
 	if c.Overtakes() {
 		ahead = 0
@@ -65,7 +70,7 @@ func (a *Agent) waitOf(now clock.Time, c *session.Command, rank int) resource.Wa
 func (a *Agent) resource(now clock.Time) resource.Agent {
 	limits, sight := a.Orders.Limits, a.State.Sight
 	r := resource.Agent{
-		PublicID: a.ID, Name: a.Name, Tags: a.Profile.Tags, Brain: a.Brain, CreatedAt: a.Profile.CreatedAt.UTC(),
+		PublicID: a.ID, Name: a.Name, Tags: a.Profile.Tags, Brain: a.Brain, Policy: a.Policy(), CreatedAt: a.Profile.CreatedAt.UTC(),
 		State: a.Status(now), Pending: max(a.Open-a.State.InFlight, 0), Budget: a.Budget(now),
 		Limits: resource.Limits{
 			InFlight: limits.InFlight, ActionsPerMinute: limits.ActionsPerMinute,
@@ -134,7 +139,32 @@ func (f *Fleet) Find(ctx context.Context, ref string) (Agent, error) {
 
 // Observed reads agents by their IDs, with their stored observations. It never calls Cradle.
 func (f *Fleet) Observed(ctx context.Context, ids ...string) ([]Agent, error) {
-	stored, err := f.Store.Observe(ctx, ids...)
+	return f.decodeAgents(f.Store.Observe(ctx, ids...))
+}
+
+// ByID reads those of the agents that exist.
+func (f *Fleet) ByID(ctx context.Context, ids []string) ([]Agent, error) {
+	return f.decodeAgents(f.Store.AgentsByID(ctx, ids))
+}
+
+// Tagged reads every agent that has one of the tags, in the order of their names.
+func (f *Fleet) Tagged(ctx context.Context, tags []string) (tagged []Agent, err error) {
+	for page := (store.AgentPage{}); ; {
+		page, err = f.Store.Agents(ctx, page.Last, resource.MaxPageSize)
+		agents, err := f.decodeAgents(page.Agents, err)
+		tagged = append(tagged, slices.DeleteFunc(agents, func(a Agent) bool { return !slices.ContainsFunc(tags, a.HasTag) })...)
+		if err != nil || page.Last == "" {
+			return tagged, err
+		}
+	}
+}
+
+// HasTag compares as names are compared.
+func (a *Agent) HasTag(tag string) bool {
+	return slices.ContainsFunc(a.Profile.Tags, func(own string) bool { return resource.FoldName(own) == resource.FoldName(tag) })
+}
+
+func (f *Fleet) decodeAgents(stored []store.Agent, err error) ([]Agent, error) {
 	agents := make([]Agent, len(stored))
 	for i := 0; i < len(stored) && err == nil; i++ {
 		agents[i], err = f.decodeAgent(stored[i])

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"cradle-gateway/brain"
 	"cradle-gateway/clock"
 	"cradle-gateway/cradle"
 	"cradle-gateway/keys"
@@ -29,6 +30,7 @@ type Options struct {
 	Store  *store.Store
 	Cradle *cradle.Client
 	Master *keys.Master
+	Brains *brain.Brains
 	// LimitsFor gives an agent's lowered limits, 0 where there is none. It may be nil.
 	LimitsFor func(name, publicID string) resource.Limits
 	// Log is slog's default if nil.
@@ -48,6 +50,8 @@ type Fleet struct {
 	known sync.Map
 	// detector knows the keys of the whole fleet, so that none is stored or sent as text.
 	detector *keys.Detector
+	// OnInvitation, if set before Run, hears of each invitation that an agent gets in its world. It may hear of one twice.
+	OnInvitation func(context.Context, Agent, session.Invitation) error
 }
 
 // New checks the master key against the store, and returns a fleet that is not yet running.
@@ -65,6 +69,7 @@ func New(ctx context.Context, options Options) (*Fleet, error) {
 	if err := f.learnKeys(ctx); err != nil {
 		return nil, err
 	}
+	f.OnInvitation = func(context.Context, Agent, session.Invitation) error { return nil }
 	f.Host(store.Sessions, f.runSession)
 	return f, nil
 }

@@ -23,6 +23,12 @@ func AgentTopic(id string) Topic { return Topic{agent: id} }
 // OrdersTopic changes when an agent is reserved, freed, paused, resumed or released.
 func OrdersTopic(id string) Topic { return Topic{scope: store.EventOrders, agent: id} }
 
+// ProfileTopic changes with an agent's brain, tags or policy.
+func ProfileTopic(id string) Topic { return Topic{scope: store.EventAgent, agent: id} }
+
+// TablesTopic changes when one of an agent's matches begins, ends or wants its answer.
+func TablesTopic(id string) Topic { return Topic{scope: store.EventTable, agent: id} }
+
 // ActivityTopic changes with each step of an activity.
 func ActivityTopic(id string) Topic { return Topic{scope: store.EventActivity, subject: id} }
 

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"cradle-gateway/clock"
 	"cradle-gateway/cradle"
 	"cradle-gateway/keys"
 	"cradle-gateway/store"
@@ -17,6 +18,8 @@ const (
 	leaseRenew  = time.Second
 	// leaseMargin ends the lease early by the node's own reckoning, before a successor can begin.
 	leaseMargin = time.Second
+	// leaseGap between two renewals means that the node, or the store, was away.
+	leaseGap = 3 * time.Second
 	// retryPause spaces out attempts on a store that is down.
 	retryPause = 250 * time.Millisecond
 )
@@ -25,9 +28,9 @@ const (
 type node struct {
 	name string
 
-	mu         sync.RWMutex
-	validUntil time.Time
-	tenures    [store.Partitions]tenure
+	mu        sync.RWMutex
+	renewedAt time.Time
+	tenures   [store.Partitions]tenure
 	// rescan is set when wake-ups may have been missed.
 	rescan atomic.Bool
 }
@@ -37,6 +40,8 @@ type tenure struct {
 	lease string
 	ctx   context.Context
 	end   context.CancelFunc
+	// steadySince is when it began, or when the lease was last renewed after a gap.
+	steadySince clock.Time
 }
 
 func newNode() *node { return &node{name: rand.Text()} }
@@ -45,7 +50,7 @@ func newNode() *node { return &node{name: rand.Text()} }
 func (n *node) leased() bool {
 	n.mu.RLock()
 	defer n.mu.RUnlock()
-	return time.Now().Before(n.validUntil)
+	return time.Since(n.renewedAt) < leaseLength-leaseMargin
 }
 
 // tenureOf returns the node's hold on an ID's partition. Its lease is "" if there is none.
@@ -55,18 +60,31 @@ func (n *node) tenureOf(id string) tenure {
 	return n.tenures[store.PartitionOf(id)]
 }
 
+// SteadySince is the time from which a job has been served without a break, so that
+// none before it should be held against anyone. It reports false during a break.
+func (f *Fleet) SteadySince(job Job) (clock.Time, bool) {
+	n := f.node
+	n.mu.RLock()
+	defer n.mu.RUnlock()
+	return n.tenures[job.Fence.Partition].steadySince, time.Since(n.renewedAt) <= leaseGap
+}
+
 // renewed takes the store's word on a renewal that was sent at asked, and returns the partitions now owned.
-func (n *node) renewed(ctx context.Context, leases store.Leases, asked time.Time) (owned []int) {
+func (n *node) renewed(ctx context.Context, leases store.Leases, asked time.Time, now clock.Time) (owned []int) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.validUntil = asked.Add(leaseLength - leaseMargin)
+	wasAway := time.Since(n.renewedAt) > leaseGap
+	n.renewedAt = asked
 	for partition, lease := range leases {
 		t := &n.tenures[partition]
+		if wasAway {
+			t.steadySince = now
+		}
 		if t.lease != lease {
 			if t.lease != "" {
 				t.end()
 			}
-			if *t = (tenure{lease: lease}); lease != "" {
+			if *t = (tenure{lease: lease, steadySince: now}); lease != "" {
 				t.ctx, t.end = context.WithCancel(ctx)
 				n.rescan.Store(true)
 			}
@@ -106,7 +124,7 @@ func (f *Fleet) renewLease(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	owned := f.node.renewed(ctx, leases, asked)
+	owned := f.node.renewed(ctx, leases, asked, f.Now())
 	if !f.node.rescan.Swap(false) {
 		return nil
 	}

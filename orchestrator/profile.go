@@ -11,7 +11,6 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/text/unicode/norm"
 
-	"cradle-gateway/brain"
 	"cradle-gateway/keys"
 	"cradle-gateway/resource"
 )
@@ -60,8 +59,11 @@ func (f *Fleet) checkProfile(p *Profile, newKey keys.Fingerprint) ([]byte, error
 		}
 	}
 	p.Tags = tags
-	if !slices.Contains(brain.Names(), p.Brain) {
-		return nil, resource.Invalid("brain", "must be one of: %s", strings.Join(brain.Names(), ", "))
+	if !slices.Contains(f.Brains.Names(), p.Brain) {
+		return nil, resource.Invalid("brain", "must be one of: %s", strings.Join(f.Brains.Names(), ", "))
+	}
+	if err := checkPolicy(&p.Policy, label); err != nil {
+		return nil, err
 	}
 	return json.Marshal(p)
 }

@@ -20,7 +20,7 @@ func (f *Fleet) AddAgent(ctx context.Context, request resource.NewAgent) (resour
 	if err != nil {
 		return resource.Agent{}, err
 	}
-	profile := Profile{Name: request.Name, Tags: request.Tags, Brain: cmp.Or(request.Brain, resource.BrainExternal), CreatedAt: f.Now()}
+	profile := Profile{Name: request.Name, Tags: request.Tags, Brain: cmp.Or(request.Brain, resource.BrainExternal), Policy: request.Policy, CreatedAt: f.Now()}
 	encoded, err := f.checkProfile(&profile, f.Master.Fingerprint(key))
 	if err != nil {
 		return resource.Agent{}, err
@@ -43,7 +43,7 @@ func (f *Fleet) AddAgent(ctx context.Context, request resource.NewAgent) (resour
 	return f.show(stored, err)
 }
 
-// ChangeAgent changes an agent's tags, brain or key.
+// ChangeAgent changes an agent's tags, brain, policy or key.
 func (f *Fleet) ChangeAgent(ctx context.Context, ref string, change resource.AgentChange) (resource.Agent, error) {
 	var sealed store.SealedKey
 	for {
@@ -56,6 +56,9 @@ func (f *Fleet) ChangeAgent(ctx context.Context, ref string, change resource.Age
 		}
 		if change.Brain != nil {
 			agent.Profile.Brain = *change.Brain
+		}
+		if change.Policy != nil {
+			agent.Profile.Policy = *change.Policy
 		}
 		var key keys.Key
 		var fingerprint keys.Fingerprint

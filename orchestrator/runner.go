@@ -107,6 +107,11 @@ func (r *runner) commit(ctx context.Context, park bool) (parked bool, err error)
 	if !park && len(changes.Commands) == 0 && bytes.Equal(c.State, r.agent.Session) {
 		return false, nil
 	}
+	for _, invitation := range changes.Invitations {
+		if err := r.persist(ctx, func() error { return r.OnInvitation(ctx, r.agent, invitation) }); err != nil {
+			return false, err
+		}
+	}
 	for _, line := range changes.Heard {
 		encoded, err := json.Marshal(line)
 		if err != nil {

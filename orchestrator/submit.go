@@ -97,7 +97,12 @@ func (f *Fleet) parseCommands(ctx context.Context, known knownAgent, submission 
 			parsed.ID = NewID()
 		}
 		commands[i] = session.NewCommand(parsed, now)
-		if submission.ExpiresIn != nil {
+		if commands[i].Activity, err = f.answered(ctx, known.id, parsed); err != nil {
+			return nil, err
+		}
+		if commands[i].Activity != "" {
+			commands[i].Answer = true
+		} else if submission.ExpiresIn != nil {
 			commands[i].ExpiresAt = now.Add(time.Duration(*submission.ExpiresIn) * time.Second)
 		} else if slices.Contains(momentVerbs, parsed.Verb) {
 			commands[i].ExpiresAt = now.Add(momentExpiry)
@@ -116,11 +121,15 @@ func (f *Fleet) append(ctx context.Context, submission store.Submission, command
 		submission.BacklogLimit += urgentRoom
 	}
 	for _, c := range commands {
-		content, err := json.Marshal(c.Wire())
+		record, err := recordOf(c)
+		if err == nil && c.Answer {
+			record.Answers = c.Activity
+			record.Message, err = json.Marshal(Message{Agent: submission.Agent, At: c.CreatedAt, Command: c.Wire()})
+		}
 		if err != nil {
 			return resource.Receipt{}, err
 		}
-		submission.Commands = append(submission.Commands, store.Command{ID: c.ID, Digest: store.DigestOf(content), Record: c.Encode()})
+		submission.Commands = append(submission.Commands, record)
 	}
 	stored, records, err := f.Store.Submit(ctx, submission)
 	if conflict, ok := errors.AsType[*store.ConflictError](err); ok {
@@ -133,6 +142,11 @@ func (f *Fleet) append(ctx context.Context, submission store.Submission, command
 	}
 	shown, err := f.showCommands(stored, records, err)
 	return resource.Receipt{Commands: shown}, err
+}
+
+func recordOf(c *session.Command) (store.Command, error) {
+	content, err := json.Marshal(c.Wire())
+	return store.Command{ID: c.ID, Digest: store.DigestOf(content), Record: c.Encode()}, err
 }
 
 func (f *Fleet) backlogFull(stored store.Agent) error {

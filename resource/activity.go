@@ -1,17 +1,15 @@
 package resource
 
-import (
-	"encoding/json"
-	"time"
-)
+import "time"
 
 // Kind is a sort of activity, spelled as in its routes.
 type Kind string
 
 // The kinds of activity.
 const (
-	Talks   Kind = "talks"
-	Matches Kind = "matches"
+	Talks       Kind = "talks"
+	Matches     Kind = "matches"
+	Tournaments Kind = "tournaments"
 )
 
 // ActivityState is how far an activity has come.
@@ -45,7 +43,7 @@ type ActivityRef struct {
 	PublicID string `json:"public_id"`
 }
 
-// Activity is what talks and matches have in common.
+// Activity is what talks, matches and tournaments have in common.
 type Activity struct {
 	PublicID string        `json:"public_id"`
 	State    ActivityState `json:"state"`
@@ -90,36 +88,5 @@ type Line struct {
 // TalkList is one page of talks, newest first.
 type TalkList struct {
 	Talks      []Talk  `json:"talks"`
-	NextCursor *string `json:"next_cursor"`
-}
-
-// NewMatch is the body that starts a match. The first player invites the second.
-type NewMatch struct {
-	Game    string   `json:"game"`
-	Players []string `json:"players"`
-	Staging
-}
-
-// Match is a game between two agents.
-type Match struct {
-	Activity
-	Game    string   `json:"game"`
-	Players []string `json:"players"` // names, the host first
-	// Seats names the players in the order that they move, once they sit.
-	Seats []string `json:"seats"`
-	// Turn names the player to move.
-	Turn  *string `json:"turn"`
-	Moves []Move  `json:"moves"`
-	// Board lists the cells row by row from the top left: 0 empty, 1 the first seat's, 2 the second's.
-	Board  []int   `json:"board"`
-	Winner *string `json:"winner"`
-}
-
-// Move is one entry of a table's legal list, with the name of its "player" added.
-type Move map[string]json.RawMessage
-
-// MatchList is one page of matches, newest first.
-type MatchList struct {
-	Matches    []Match `json:"matches"`
 	NextCursor *string `json:"next_cursor"`
 }

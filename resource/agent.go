@@ -19,7 +19,7 @@ const (
 	KeyRejected AgentState = "key_rejected" // Cradle no longer accepts its key
 )
 
-// The brains that an agent can have.
+// The brains that mean something to the gateway itself. The others are levels of the bot, and the config file's.
 const (
 	BrainExternal = "external" // the operator's own program decides, over the API
 	BrainBot      = "bot"      // accepts invitations and plays
@@ -31,6 +31,7 @@ type Agent struct {
 	Name     string     `json:"name"`
 	Tags     []string   `json:"tags"`
 	Brain    string     `json:"brain"`
+	Policy   Policy     `json:"policy"`
 	State    AgentState `json:"state"`
 	// Pending counts the commands that the gateway still holds.
 	Pending int    `json:"pending"`
@@ -75,16 +76,19 @@ type AgentList struct {
 
 // NewAgent is the body that adds an agent.
 type NewAgent struct {
-	Name  string   `json:"name"`
-	Key   string   `json:"key"`
-	Tags  []string `json:"tags,omitempty"`
-	Brain string   `json:"brain,omitempty"`
+	Name   string   `json:"name"`
+	Key    string   `json:"key"`
+	Tags   []string `json:"tags,omitempty"`
+	Brain  string   `json:"brain,omitempty"`
+	Policy Policy   `json:"policy,omitzero"`
 }
 
 // AgentChange is the body that changes an agent. A missing field stays as it is.
 type AgentChange struct {
 	Tags  *[]string `json:"tags,omitempty"`
 	Brain *string   `json:"brain,omitempty"`
+	// Policy replaces the whole policy.
+	Policy *Policy `json:"policy,omitempty"`
 	// Key replaces the stored key, and must belong to the same ID.
 	Key *string `json:"key,omitempty"`
 }

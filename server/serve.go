@@ -27,7 +27,7 @@ func Serve(ctx context.Context, settings Settings) (err error) {
 		return err
 	}
 	var options Options
-	options.LimitsFor = file.LimitsFor
+	options.LimitsFor, options.Profiles = file.LimitsFor, file.Brains()
 	if options.Cradle, err = cradle.NewClient(settings.Cradle, cradle.Options{AllowHTTP: settings.AllowHTTP}); err != nil {
 		return err
 	}

@@ -11,17 +11,21 @@ import (
 	"time"
 
 	"cradle-gateway/api"
+	"cradle-gateway/brain"
 	"cradle-gateway/keys"
 	"cradle-gateway/orchestrator"
 	"cradle-gateway/orchestrator/activity"
 	"cradle-gateway/orchestrator/matches"
 	"cradle-gateway/orchestrator/talks"
+	"cradle-gateway/orchestrator/tournaments"
 	"cradle-gateway/web"
 )
 
 // Options are what a node is made of.
 type Options struct {
 	orchestrator.Options
+	// Profiles are the config file's brains, from which New makes the fleet's.
+	Profiles  map[string]brain.Profile
 	Admin     keys.TokenHash
 	Dashboard web.Options
 }
@@ -35,12 +39,17 @@ type Server struct {
 
 // New checks the store and the master key, and wires the node.
 func New(ctx context.Context, options Options) (*Server, error) {
+	var err error
+	if options.Brains, err = brain.New(options.Profiles); err != nil {
+		return nil, err
+	}
 	fleet, err := orchestrator.New(ctx, options.Options)
 	if err != nil {
 		return nil, err
 	}
 	director := activity.NewDirector(fleet)
 	services := api.Services{Fleet: fleet, Talks: talks.New(director), Matches: matches.New(director), Admin: options.Admin}
+	services.Tournaments = tournaments.New(director, services.Matches)
 	router := api.NewRouter(services)
 	return &Server{fleet: fleet, dashboard: web.Mount(router, services, options.Dashboard), http: &http.Server{
 		Handler:           router,
@@ -57,6 +66,7 @@ func New(ctx context.Context, options Options) (*Server, error) {
 func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	defer s.fleet.Brains.Close()
 	var running sync.WaitGroup
 	running.Go(func() { s.fleet.Run(ctx) })
 	running.Go(func() {

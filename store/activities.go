@@ -19,12 +19,14 @@ var (
 	ErrEnded = errors.New("the activity has ended")
 )
 
-// Activity is a talk or match as stored.
+// Activity is a talk, match or tournament as stored.
 type Activity struct {
 	Record   []byte
 	Revision int64
 	// Cancelled is set once someone has asked for that.
 	Cancelled bool
+	// Inbox holds the oldest of the messages that it has yet to take.
+	Inbox [][]byte
 }
 
 // Idempotency makes a repeated request harmless for 24 hours. The zero value does not.
@@ -38,15 +40,28 @@ func (i Idempotency) redisKey(kind string) string {
 	return idempotencyKey(hex.EncodeToString(sum[:16]))
 }
 
-// CreateActivity stores a new activity and returns its ID, or that of the one that the same request made before.
-func (s *Store) CreateActivity(ctx context.Context, kind, id string, record []byte, once Idempotency) (string, error) {
+// NewActivity is an activity to store.
+type NewActivity struct {
+	Kind, ID string
+	Record   []byte
+	Once     Idempotency
+	// Crossing is the invitation that this one would cross, if it is one.
+	Crossing Invitation
+	Effects  []Effect
+}
+
+// CreateActivity stores a new activity and returns its ID. It returns another's instead,
+// and stores nothing, if the same request made one before or if the crossing invitation is open.
+func (s *Store) CreateActivity(ctx context.Context, a NewActivity) (string, error) {
 	var digest []byte
-	if once.Key != "" {
-		digest = once.Request[:]
+	if a.Once.Key != "" {
+		digest = a.Once.Request[:]
 	}
-	r, err := s.run(ctx, createActivityScript,
-		[]string{activityKey(id), activitiesKey(kind), metaKey, once.redisKey(kind), dueKey(Activities, PartitionOf(id)), eventsKey},
-		id, record, digest)
+	keys, args := withEffects([]string{
+		activityKey(a.ID), activitiesKey(a.Kind), metaKey, a.Once.redisKey(a.Kind), invitationKey(a.Crossing),
+		dueKey(Activities, PartitionOf(a.ID)), eventsKey,
+	}, []any{a.ID, a.Record, digest}, a.Effects)
+	r, err := s.run(ctx, createActivityScript, keys, args...)
 	switch {
 	case err != nil:
 		return "", err
@@ -69,16 +84,39 @@ func (s *Store) CreatedBefore(ctx context.Context, kind string, once Idempotency
 
 // Activity reads one activity.
 func (s *Store) Activity(ctx context.Context, id string) (Activity, error) {
-	values, err := s.shared.HMGet(ctx, activityKey(id), "record", "revision", "cancelled").Result()
+	r, err := s.run(ctx, readActivityScript, []string{activityKey(id), inboxKey(id)})
 	if err != nil {
-		return Activity{}, unavailable(err)
+		return Activity{}, err
 	}
-	r := &reply{values: values}
 	activity := Activity{Record: r.bytes(), Revision: r.number(), Cancelled: r.flag()}
-	if len(activity.Record) == 0 {
-		return Activity{}, ErrNotFound
+	for inbox := r.list(); inbox.more(); {
+		activity.Inbox = append(activity.Inbox, inbox.bytes())
 	}
 	return activity, nil
+}
+
+// IsActivity reports whether there is an activity of the kind with this ID.
+func (s *Store) IsActivity(ctx context.Context, kind, id string) (bool, error) {
+	err := s.shared.ZScore(ctx, activitiesKey(kind), id).Err()
+	if errors.Is(err, redis.Nil) {
+		return false, nil
+	}
+	return err == nil, unavailable(err)
+}
+
+// Journal reads an activity's journal, oldest first.
+func (s *Store) Journal(ctx context.Context, id string) ([]string, error) {
+	entries, err := s.client.LRange(ctx, journalKey(id), 0, -1).Result()
+	return entries, unavailable(err)
+}
+
+// Tell puts a message in an activity's inbox, or returns ErrBacklogFull.
+func (s *Store) Tell(ctx context.Context, id string, message []byte) error {
+	r, err := s.run(ctx, tellScript, []string{inboxKey(id), dueKey(Activities, PartitionOf(id)), eventsKey}, id, message)
+	if err == nil && r.status == "backlog_full" {
+		return ErrBacklogFull
+	}
+	return err
 }
 
 // Activities reads the records of one kind, newest first, from before a place (0 for the newest).
@@ -122,6 +160,9 @@ type ActivityStep struct {
 	InWorld       bool
 	ReservedUntil clock.Time
 	Members       []Member
+	// Taken counts the messages of the inbox that the step has dealt with.
+	Taken   int
+	Effects []Effect
 }
 
 // Member is an agent of an activity, with the line of speech, if any, that the step relays to it.
@@ -132,15 +173,16 @@ type Member struct {
 
 // SaveActivity stores a step, if the fence holds and no other activity has a member that it would reserve.
 func (s *Store) SaveActivity(ctx context.Context, fence Fence, step ActivityStep) error {
-	keys := []string{ownersKey, activityKey(step.ID), dueKey(Activities, fence.Partition), eventsKey}
+	keys := []string{ownersKey, activityKey(step.ID), inboxKey(step.ID), dueKey(Activities, fence.Partition), eventsKey}
 	args := []any{
-		fence.Partition, fence.Lease, step.ID, step.Kind, step.Revision, step.Record,
-		step.Ended, step.Reserve, step.InWorld, int64(step.ReservedUntil),
+		fence.Partition, fence.Lease, step.ID, step.Kind, step.Revision, step.Record, step.Taken,
+		step.Ended, step.Reserve, step.InWorld, int64(step.ReservedUntil), len(step.Members),
 	}
 	for _, m := range step.Members {
 		keys = append(keys, agentKey(m.Agent), speechKey(m.Agent), dueKey(Sessions, PartitionOf(m.Agent)))
 		args = append(args, m.Agent, m.Speech)
 	}
+	keys, args = withEffects(keys, args, step.Effects)
 	r, err := s.run(ctx, saveActivityScript, keys, args...)
 	if err == nil && r.status == "busy" {
 		return ErrBusy

@@ -9,7 +9,7 @@ import (
 
 // create makes an activity, and returns a first step that reserves its members.
 func (r *rig) create(id string) ActivityStep {
-	created, err := r.CreateActivity(r.Context(), "talks", id, []byte(id), Idempotency{})
+	created, err := r.CreateActivity(r.Context(), NewActivity{Kind: "talks", ID: id, Record: []byte(id)})
 	require.NoError(r, err)
 	require.Equal(r, id, created)
 	return ActivityStep{ID: id, Kind: "talks", Record: []byte("step"), Reserve: true, InWorld: true, ReservedUntil: noon}
@@ -115,17 +115,17 @@ func TestAnIdempotencyKeyStandsForOneRequestOfOneKind(t *testing.T) {
 		}
 		_, err := r.CreatedBefore(ctx, "talks", once)
 		require.ErrorIs(r, err, ErrNotFound)
-		gives("1")(r.CreateActivity(ctx, "talks", "1", []byte("record"), once))
+		gives("1")(r.CreateActivity(ctx, NewActivity{Kind: "talks", ID: "1", Record: []byte("record"), Once: once}))
 		require.Equal(r, 24*time.Hour, r.expiry(once.redisKey("talks")))
 		r.unchanged(func() {
-			gives("1")(r.CreateActivity(ctx, "talks", "2", []byte("record"), once))
+			gives("1")(r.CreateActivity(ctx, NewActivity{Kind: "talks", ID: "2", Record: []byte("record"), Once: once}))
 			gives("1")(r.CreatedBefore(ctx, "talks", once))
-			_, err = r.CreateActivity(ctx, "talks", "2", []byte("record"), other)
+			_, err = r.CreateActivity(ctx, NewActivity{Kind: "talks", ID: "2", Record: []byte("record"), Once: other})
 			require.Equal(r, &ConflictError{}, err)
 			_, err = r.CreatedBefore(ctx, "talks", other)
 			require.Equal(r, &ConflictError{}, err)
 		})
-		gives("2")(r.CreateActivity(ctx, "matches", "2", []byte("record"), other))
+		gives("2")(r.CreateActivity(ctx, NewActivity{Kind: "matches", ID: "2", Record: []byte("record"), Once: other}))
 	})
 }
 

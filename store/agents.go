@@ -151,6 +151,11 @@ func (s *Store) Observe(ctx context.Context, ids ...string) ([]Agent, error) {
 	return agents, err
 }
 
+// AgentsByID reads those of the agents that exist.
+func (s *Store) AgentsByID(ctx context.Context, ids []string) ([]Agent, error) {
+	return s.readAgents(ctx, ids, false)
+}
+
 func (s *Store) readAgents(ctx context.Context, ids []string, withObservation bool) ([]Agent, error) {
 	keys := make([]string, 0, 2*len(ids))
 	for _, id := range ids {

@@ -36,6 +36,9 @@ type Command struct {
 	// Each is set only where the reading method says so.
 	Rank int
 	Seq  int64
+	// Answers, when it is submitted, is the activity that gets the Message in place of the queue getting the command.
+	Answers string
+	Message []byte
 }
 
 func (c Command) stored() []byte { return slices.Concat(c.Digest[:], c.Record) }
@@ -68,12 +71,14 @@ type Submission struct {
 // as stored, with its Rank, and the agent. ErrBacklogFull comes with the agent, too.
 func (s *Store) Submit(ctx context.Context, sub Submission) (Agent, []Command, error) {
 	id := sub.Agent
-	args := append(make([]any, 0, 4+2*len(sub.Commands)), id, sub.Revision, sub.Activity, sub.BacklogLimit)
+	keys := []string{agentKey(id), queueKey(id), commandsKey(id), endedKey(id), dueKey(Sessions, PartitionOf(id)), eventsKey}
+	args := append(make([]any, 0, 4+3*len(sub.Commands)), id, sub.Revision, sub.Activity, sub.BacklogLimit)
 	for _, c := range sub.Commands {
-		args = append(args, c.ID, c.stored())
+		if args = append(args, c.ID, c.stored(), c.Answers); c.Answers != "" {
+			keys, args = append(keys, inboxKey(c.Answers), dueKey(Activities, PartitionOf(c.Answers))), append(args, c.Message)
+		}
 	}
-	r, err := s.run(ctx, submitScript,
-		[]string{agentKey(id), queueKey(id), commandsKey(id), endedKey(id), dueKey(Sessions, PartitionOf(id)), eventsKey}, args...)
+	r, err := s.run(ctx, submitScript, keys, args...)
 	switch {
 	case err != nil:
 		return Agent{}, nil, err

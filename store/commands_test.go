@@ -23,11 +23,13 @@ func TestSubmitAppendsInOrderAndOnlyOnce(t *testing.T) {
 		require.NoError(r, err)
 		require.Equal(r, 2, agent.Open)
 		digest, record := command("", "rest").Digest, command("", "rest").Record
-		require.Equal(r, []Command{{"9", digest, record, 1, 0}, {"z", digest, []byte("done"), 0, 0}, {"10", digest, record, 0, 0}}, stored)
+		require.Equal(r, []Command{
+			{ID: "9", Digest: digest, Record: record, Rank: 1}, {ID: "z", Digest: digest, Record: []byte("done")}, {ID: "10", Digest: digest, Record: record},
+		}, stored)
 
 		_, queue, err := r.Queue(r.Context(), "a", 0, All)
 		require.NoError(r, err)
-		require.Equal(r, []Command{{"10", digest, record, 0, 2}, {"9", digest, record, 1, 3}}, queue)
+		require.Equal(r, []Command{{ID: "10", Digest: digest, Record: record, Seq: 2}, {ID: "9", Digest: digest, Record: record, Rank: 1, Seq: 3}}, queue)
 		_, page, err := r.Queue(r.Context(), "a", 0, 1)
 		require.NoError(r, err)
 		require.Equal(r, queue[:1], page)

@@ -24,6 +24,7 @@ const (
 	EventCommand  EventType = "command"  // Subject is its ID and State its phase
 	EventSession  EventType = "session"  // the state, budget or observation
 	EventSpeech   EventType = "speech"   // a line was said or heard
+	EventTable    EventType = "table"    // one of the agent's matches began, ended or wants its answer
 	EventActivity EventType = "activity" // Subject is its ID, and State is StateEnded at the last
 )
 

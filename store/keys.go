@@ -46,6 +46,24 @@ func activityKey(id string) string { return prefix + "activity:" + id }
 // activitiesKey is a sorted set: the IDs of one kind of activity, scored in order of creation.
 func activitiesKey(kind string) string { return prefix + "activities:" + kind }
 
+// inboxKey is a list of the messages that an activity has yet to take.
+func inboxKey(activity string) string { return prefix + "inbox:" + activity }
+
+// journalKey is a list that an activity only appends to, for what would make its record long.
+func journalKey(activity string) string { return prefix + "journal:" + activity }
+
+// tablesKey is a sorted set: the IDs of an agent's matches, scored by when each stops being shown.
+func tablesKey(agent string) string { return prefix + "tables:" + agent }
+
+// invitationKey is an expiring string: the ID of the match in which the invitation is open.
+func invitationKey(i Invitation) string {
+	return prefix + "invitation:" + i.Game + ":" + i.Host + ":" + i.Guest
+}
+
+// ratingsKey is a hash: agent ID → its rating at the game. ladderKey is a sorted set of the same agents.
+func ratingsKey(game string) string { return prefix + "ratings:" + game }
+func ladderKey(game string) string  { return prefix + "ladder:" + game }
+
 // idempotencyKey is an expiring string: the digest of a request, then the ID of the activity that it made.
 func idempotencyKey(hash string) string { return prefix + "idempotency:" + hash }
 

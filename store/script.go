@@ -25,14 +25,16 @@ var (
 	readCommandsScript   = loadScript("read_commands")
 	readHistoryScript    = loadScript("read_history")
 	commitScript         = loadScript("commit")
-	createActivityScript = loadScript("create_activity")
-	saveActivityScript   = loadScript("save_activity")
+	createActivityScript = loadScript("effects", "create_activity")
+	saveActivityScript   = loadScript("effects", "save_activity")
+	readActivityScript   = loadScript("read_activity")
+	tellScript           = loadScript("tell")
 	cancelActivityScript = loadScript("cancel_activity")
 )
 
-func loadScript(name string) *redis.Script {
+func loadScript(parts ...string) *redis.Script {
 	var source []byte
-	for _, part := range []string{"prelude", name} {
+	for _, part := range append([]string{"prelude"}, parts...) {
 		text, err := sources.ReadFile("lua/" + part + ".lua")
 		if err != nil {
 			panic(err) // the files are embedded

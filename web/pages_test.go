@@ -92,7 +92,7 @@ func TestTalksAndMatchesShowWithTheirVenue(t *testing.T) {
 	}
 
 	match, err := s.Client.StartMatch(t.Context(), resource.NewMatch{
-		Game: "connect4", Players: []string{"ana", "bo"}, Staging: resource.Staging{Venue: resource.VenueGateway},
+		Players: []string{"ana", "bo"}, Play: resource.Play{Game: "connect4", Staging: resource.Staging{Venue: resource.VenueGateway}},
 	}, "")
 	require.NoError(t, err)
 	match, err = s.Client.Match(t.Context(), match.PublicID, gatewaytest.Patience)

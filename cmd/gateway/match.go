@@ -26,7 +26,7 @@ var matchKind = activityKind[resource.Match]{
 func matchCommand() *cobra.Command {
 	cmd := matchKind.startCommand("match GAME A B", "Have A invite B to a game", 3, 3,
 		func(ctx context.Context, gateway remote, args []string, staging resource.Staging, key string) (resource.Match, error) {
-			return gateway.StartMatch(ctx, resource.NewMatch{Game: args[0], Players: args[1:], Staging: staging}, key)
+			return gateway.StartMatch(ctx, resource.NewMatch{Players: args[1:], Play: resource.Play{Game: args[0], Staging: staging}}, key)
 		})
 	cmd.Example = "  gateway match connect4 mira 하늘 --pace 1s --wait"
 	return cmd

@@ -2,12 +2,14 @@ package activity
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"cradle-gateway/cradle"
+	"cradle-gateway/orchestrator"
 	"cradle-gateway/resource"
 )
 
@@ -16,30 +18,48 @@ const (
 	// lookTime allows for three of the slowest ticks, after a release's quiet one.
 	lookTime   = 45 * time.Second
 	settleTime = 15 * time.Minute
+	retryPause = 10 * time.Second
+	// evidenceLife is how long it is worth remembering that two agents were in different worlds.
+	evidenceLife = 10 * time.Minute
 )
 
-// worstCase is the most commands that an activity may cost either agent: a walk
-// and the script, and for each setback a command to stand up, a walk and a retry.
-func worstCase(needs Needs) int { return 1 + needs.Commands + 3*maxSetbacks }
+// hear gives the script the messages that came in time, and returns how many it took.
+func (s *Stage) hear(script Script, inbox []orchestrator.Message) (taken int) {
+	responder, responds := script.(Responder)
+	for _, message := range inbox {
+		// A flood of late answers must not hold off the deadline.
+		if responds && (message.At > s.Deadline && !s.State.Ended() || !responder.Hear(s, message)) {
+			break
+		}
+		taken++
+	}
+	return taken
+}
 
 // step advances the activity as far as one decision.
-func (s *Stage) step(script Script, cancelled bool) {
-	released := slices.IndexFunc(s.Actors, func(a Actor) bool { return a.released })
+func (s *Stage) step(ctx context.Context, script Script, cancelled bool) {
+	released := slices.IndexFunc(s.Actors, func(a Actor) bool { return a.Released })
 	switch {
+	case s.State.Ended():
 	case cancelled:
-		s.end(resource.Cancelled, ReasonStopped, "stopped on request")
+		s.Cancel(ReasonStopped, "stopped on request")
 	case released >= 0:
-		s.end(resource.Cancelled, ReasonAgentReleased, s.Actors[released].Name+" was released")
+		s.Cancel(ReasonAgentReleased, "%s was released", s.Actors[released].Name)
+	case s.Phase == inviting:
+		if responder, asks := script.(Responder); !asks || responder.Invite(s) {
+			s.Phase = reserving
+			s.Expect(reserveTime, "waiting for the agents to be free")
+		}
 	case s.Phase == reserving:
-		s.reserve(script.Needs())
+		s.reserve()
 	case s.Phase == choosing:
-		s.chooseVenue(script.Needs())
+		s.chooseVenue()
 	case s.Phase == settling:
-		s.settle(script.Needs())
+		s.settle()
 	case s.Phase == gathering:
 		s.gather()
 	default:
-		script.Perform(s)
+		script.Perform(ctx, s)
 	}
 	if s.Overdue() {
 		s.Fail(cmp.Or(s.trouble(), ReasonTimedOut), "gave up while %s", s.Detail)
@@ -60,11 +80,11 @@ func (s *Stage) trouble() string {
 }
 
 // reserve moves on as if it had the agents. The store lets that stand only if it can have them all.
-func (s *Stage) reserve(needs Needs) {
+func (s *Stage) reserve() {
 	switch {
 	case s.Overdue():
 		s.Fail(ReasonAgentBusy, "another activity kept one of the agents for too long")
-	case s.Venue == resource.VenueGateway, s.Venue == resource.VenueAuto && s.shortOfBudget(needs) != "":
+	case s.Venue == resource.VenueGateway, s.Venue == resource.VenueAuto && (s.ShortOfBudget() != "" || s.latelyApart()):
 		s.perform(resource.VenueGateway)
 	default:
 		s.Phase = choosing
@@ -72,17 +92,25 @@ func (s *Stage) reserve(needs Needs) {
 	}
 }
 
+// latelyApart spares a series of games from taking control of both characters before each, only to look.
+func (s *Stage) latelyApart() bool {
+	a, b := s.Actors[0].State.Sight, s.Actors[len(s.Actors)-1].State.Sight
+	return a.Stream != "" && b.Stream != "" && a.Stream != b.Stream && s.Now.Sub(min(a.At, b.At)) < evidenceLife
+}
+
 func (s *Stage) perform(venue resource.Venue) {
 	s.Venue, s.Phase, s.State = venue, performing, resource.Running
 	s.Expect(StepTime, "about to begin")
 }
 
-// shortOfBudget says which member's day cannot cover the worst case, or "".
+// ShortOfBudget says which member's day cannot cover the worst case, or "".
 // Nothing else spends it meanwhile, because ordinary commands wait while an agent is reserved.
-func (s *Stage) shortOfBudget(needs Needs) string {
+func (s *Stage) ShortOfBudget() string {
+	left := s.needs
+	left.Setbacks -= s.Setbacks
 	for _, actor := range s.Actors {
-		if actor.Budget.DayLeft < worstCase(needs) {
-			return fmt.Sprintf("%s has %d commands left today, and this may take %d", actor.Name, actor.Budget.DayLeft, worstCase(needs))
+		if worst := left.Cost() + left.Reserve(); actor.Budget.DayLeft < worst {
+			return fmt.Sprintf("%s has %d commands left today, and this may take %d", actor.Name, actor.Budget.DayLeft, worst)
 		}
 	}
 	return ""
@@ -93,7 +121,7 @@ func (s *Stage) seenAfresh() bool {
 	return !slices.ContainsFunc(s.Actors, func(a Actor) bool { return a.Sight == nil || a.SeenAt < s.Since })
 }
 
-func (s *Stage) chooseVenue(needs Needs) {
+func (s *Stage) chooseVenue() {
 	auto := s.Venue == resource.VenueAuto
 	if !s.seenAfresh() {
 		if auto && (s.trouble() != "" || s.Overdue()) {
@@ -101,8 +129,11 @@ func (s *Stage) chooseVenue(needs Needs) {
 		}
 		return
 	}
-	together, apart := compareWorlds(s.Actors[0].Sight, s.Actors[1].Sight)
-	lacking := slices.IndexFunc(needs.Verbs, func(verb string) bool {
+	together, apart := true, false
+	if len(s.Actors) > 1 {
+		together, apart = compareWorlds(s.Actors[0].Sight, s.Actors[1].Sight)
+	}
+	lacking := slices.IndexFunc(s.needs.Verbs, func(verb string) bool {
 		return slices.ContainsFunc(s.Actors, func(a Actor) bool { return !a.Sight.Verbs.Allows(verb) })
 	})
 	switch {
@@ -111,7 +142,7 @@ func (s *Stage) chooseVenue(needs Needs) {
 	case apart:
 		s.Fail(ReasonDifferentWorlds, "%s are in different browsers, where Cradle cannot bring them together; use the gateway venue", strings.Join(s.Names(), " and "))
 	case lacking >= 0:
-		s.Fail(resource.ReasonVerbNotOffered, "this world has no %s; use the gateway venue", needs.Verbs[lacking])
+		s.Fail(resource.ReasonVerbNotOffered, "this world has no %s; use the gateway venue", s.needs.Verbs[lacking])
 	default:
 		s.Venue, s.Phase = resource.VenueWorld, settling
 		// The observations are current, so this wait keeps its Since.
@@ -133,7 +164,7 @@ func compareWorlds(a, b *cradle.Observation) (together, apart bool) {
 }
 
 // settle waits for the characters to be free, and then picks where they meet.
-func (s *Stage) settle(needs Needs) {
+func (s *Stage) settle() {
 	for name := range s.Orders {
 		if s.Outcome(name).Phase.Ended() {
 			s.Forget(name)
@@ -142,15 +173,15 @@ func (s *Stage) settle(needs Needs) {
 	if len(s.Orders) > 0 || !s.seenAfresh() || slices.ContainsFunc(s.Actors, func(a Actor) bool { return a.Budget.InFlight > 0 }) {
 		return
 	}
-	if short := s.shortOfBudget(needs); short != "" && s.Setbacks == 0 {
+	if s.RetryAt > s.Now {
+		s.wakeAt = s.RetryAt
+		return
+	}
+	if short := s.ShortOfBudget(); short != "" {
 		s.Fail(string(resource.BudgetExhausted), "%s", short)
 		return
 	}
-	if s.Scene = s.pickScene(needs); s.Scene == "" {
-		s.Fail(ReasonNoMeetingPlace, "no scene is left to try")
-		return
-	}
-	s.Phase = gathering
+	s.Scene, s.Phase = s.pickScene(), gathering
 	s.Expect(StepTime, "walking to %s", s.Scene)
 	for i, actor := range s.Actors {
 		if actor.Sight.Agent.Scene != s.Scene {
@@ -161,17 +192,22 @@ func (s *Stage) settle(needs Needs) {
 
 func walk(member int) string { return fmt.Sprint("walk ", member) }
 
-// pickScene prefers the least walking, and then what the observations offer. The scenes with tables are also the safe ones.
-func (s *Stage) pickScene(needs Needs) string {
+// pickScene prefers what has failed least, then what the observations offer, and then the least walking. The scenes with tables are also the safe ones.
+func (s *Stage) pickScene() string {
 	scenes := slices.Clone(cradle.TableScenes)
-	if here := s.Actors[0].Sight.Agent.Scene; !needs.Table && here != "" && here == s.Actors[1].Sight.Agent.Scene {
+	here := s.Actors[0].Sight.Agent.Scene
+	if s.needs.Here {
+		return here
+	}
+	if !s.needs.Table && here != "" && here == s.Actors[1].Sight.Agent.Scene {
 		scenes = append(scenes, here)
 	}
-	scenes = slices.DeleteFunc(scenes, func(scene string) bool { return slices.Contains(s.Unsuitable, scene) })
-	if len(scenes) == 0 {
-		return ""
-	}
 	effort := func(scene string) (total int) {
+		for _, tried := range s.Unsuitable {
+			if tried == scene {
+				total += 100
+			}
+		}
 		for _, actor := range s.Actors {
 			if !actor.Sight.CanEnter(scene) {
 				total += len(s.Actors)

@@ -1,203 +1,195 @@
 package activity
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
-	"time"
 
+	"cradle-gateway/clock"
+	"cradle-gateway/cradle"
 	"cradle-gateway/orchestrator"
 	"cradle-gateway/resource"
 	"cradle-gateway/store"
 )
 
-const (
-	maxPace = time.Minute
-	// cancelWait is how long Cancel waits to report the activity as ended. The request stands in any case.
-	cancelWait = 5 * time.Second
-)
-
 // Director runs the fleet's activities.
 type Director struct {
 	fleet   *orchestrator.Fleet
-	scripts map[resource.Kind]func() Script
+	workers map[resource.Kind]orchestrator.Worker
 }
 
-// NewDirector has the fleet host activities. Call it, and Register, before the fleet runs.
+// NewDirector has the fleet host activities. Give it every kind before the fleet runs.
 func NewDirector(fleet *orchestrator.Fleet) *Director {
-	d := &Director{fleet: fleet, scripts: map[resource.Kind]func() Script{}}
-	fleet.Host(store.Activities, d.run)
+	d := &Director{fleet: fleet, workers: map[resource.Kind]orchestrator.Worker{}}
+	fleet.Host(store.Activities, d.dispatch)
 	return d
 }
 
-// Desk starts and shows the activities of one kind, whose script is S and which callers see as R.
-type Desk[S Script, R any] struct {
-	Fleet *orchestrator.Fleet
-	kind  resource.Kind
-	blank func() S
-	show  func(*Record, S) R
+// Direct runs a kind of activity by its script, given how to make an empty one.
+func (d *Director) Direct(kind resource.Kind, blank func() Script) {
+	d.Delegate(kind, func(ctx context.Context, job orchestrator.Job) error { return d.run(ctx, job, blank) })
 }
 
-// Register adds a kind of activity, given how to make an empty script and how to show one.
-func Register[S Script, R any](d *Director, kind resource.Kind, blank func() S, show func(*Record, S) R) *Desk[S, R] {
-	d.scripts[kind] = func() Script { return blank() }
-	return &Desk[S, R]{Fleet: d.fleet, kind: kind, blank: blank, show: show}
-}
+// Delegate leaves a kind of activity to a worker of its own.
+func (d *Director) Delegate(kind resource.Kind, worker orchestrator.Worker) { d.workers[kind] = worker }
 
-// Request is a request to start an activity.
-type Request[S Script] struct {
-	// Agents are names or IDs, from the body's field of the name Field.
-	Field  string
-	Agents []string
-	resource.Staging
-	// Write makes the script for the agents, or refuses them.
-	Write func([]orchestrator.Agent) (S, error)
-	// IdempotencyKey, if set, makes a repeat of the same Body return the same activity.
-	IdempotencyKey string
-	Body           any
-}
-
-// Create checks a request and stores the activity, which then runs by itself.
-func (k *Desk[S, R]) Create(ctx context.Context, request Request[S]) (shown R, err error) {
-	body, err := json.Marshal(request.Body)
-	if err != nil {
-		return shown, err
-	}
-	// A repeat is looked for first: what the first request set going might now fail the checks.
-	id, once, err := "", store.Idempotency{Key: request.IdempotencyKey, Request: store.DigestOf(body)}, store.ErrNotFound
-	if once.Key != "" {
-		id, err = k.Fleet.Store.CreatedBefore(ctx, string(k.kind), once)
-	}
+func (d *Director) dispatch(ctx context.Context, job orchestrator.Job) error {
+	stored, err := d.fleet.Store.Activity(ctx, job.ID)
 	if errors.Is(err, store.ErrNotFound) {
-		id, err = k.create(ctx, request, once)
-	}
-	if _, conflict := errors.AsType[*store.ConflictError](err); conflict {
-		return shown, resource.Errorf(resource.AlreadyExists, "this Idempotency-Key was already used for a different request")
+		return nil
 	} else if err != nil {
-		return shown, err
+		return err
 	}
-	return k.Get(ctx, id, 0)
+	record, err := Decode(stored.Record, nil)
+	if err != nil {
+		return err
+	}
+	return d.workers[record.Kind](ctx, job)
 }
 
-func (k *Desk[S, R]) create(ctx context.Context, request Request[S], once store.Idempotency) (string, error) {
-	venue := cmp.Or(request.Venue, resource.VenueAuto)
-	if !slices.Contains([]resource.Venue{resource.VenueAuto, resource.VenueWorld, resource.VenueGateway}, venue) {
-		return "", resource.Invalid("venue", "must be one of: auto, world, gateway")
+// Inbox decodes an activity's messages.
+func Inbox(stored store.Activity) (inbox []orchestrator.Message, err error) {
+	inbox = make([]orchestrator.Message, len(stored.Inbox))
+	for i := 0; i < len(inbox) && err == nil; i++ {
+		err = json.Unmarshal(stored.Inbox[i], &inbox[i])
 	}
-	if request.Pace < 0 || request.Pace > maxPace.Seconds() {
-		return "", resource.Invalid("pace", "must be from 0 to %.0f seconds", maxPace.Seconds())
-	}
-	agents, err := k.findPair(ctx, request.Field, request.Agents)
-	if err != nil {
-		return "", err
-	}
-	script, err := request.Write(agents)
-	if err != nil {
-		return "", err
-	}
-
-	stage := &Stage{Now: k.Fleet.Now(), Record: &Record{Kind: k.kind, Phase: reserving, Pace: time.Duration(request.Pace * float64(time.Second))}}
-	stage.Activity = resource.Activity{PublicID: orchestrator.NewID(), State: resource.Arranging, Venue: venue, CreatedAt: stage.Now.UTC()}
-	stage.Expect(reserveTime, "waiting for the agents to be free")
-	for _, agent := range agents {
-		stage.Members = append(stage.Members, Member{ID: agent.ID, Name: agent.Name})
-		stage.Actors = append(stage.Actors, actorOf(&agent, "", stage.Now))
-	}
-	if short := stage.shortOfBudget(script.Needs()); short != "" && venue == resource.VenueWorld {
-		return "", resource.Errorf(resource.BudgetExhausted, "%s; the gateway venue takes none", short)
-	}
-	if stage.Script, err = json.Marshal(script); err != nil {
-		return "", err
-	}
-	record, err := json.Marshal(stage.Record)
-	if err != nil {
-		return "", err
-	}
-	return k.Fleet.Store.CreateActivity(ctx, string(k.kind), stage.PublicID, record, once)
+	return inbox, err
 }
 
-func (k *Desk[S, R]) findPair(ctx context.Context, field string, refs []string) ([]orchestrator.Agent, error) {
-	if len(refs) != 2 {
-		return nil, resource.Invalid(field, "has %d entries; name two agents", len(refs))
+func (d *Director) run(ctx context.Context, job orchestrator.Job, blank func() Script) error {
+	var watched []orchestrator.Topic
+	var changed <-chan struct{}
+	stop := func() {}
+	defer func() { stop() }()
+
+	for {
+		stored, err := d.fleet.Store.Activity(ctx, job.ID)
+		if err != nil {
+			return err
+		}
+		script := blank()
+		record, err := Decode(stored.Record, script)
+		if err != nil || record.State.Ended() && len(stored.Inbox) == 0 {
+			return err
+		}
+		if topics := record.topics(); !slices.Equal(topics, watched) {
+			stop()
+			watched = topics
+			changed, stop = d.fleet.Watch(topics...)
+		}
+		wakeAt, err := d.advance(ctx, job, &record, script, stored)
+		if err == nil {
+			_, err = job.Sleep(ctx, wakeAt, changed)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	agents := make([]orchestrator.Agent, len(refs))
-	for i, ref := range refs {
-		var err error
-		if agents[i], err = k.Fleet.Find(ctx, ref); err != nil {
-			if missing, ok := errors.AsType[*resource.Error](err); ok {
-				missing.Detail = &resource.ErrorDetail{Field: fmt.Sprintf("%s[%d]", field, i)}
-				missing.Message = missing.Detail.Field + ": " + missing.Message
+}
+
+// topics are what the next step may depend on. A queue of activities need not follow every tick of a busy agent.
+func (r *Record) topics() (topics []orchestrator.Topic) {
+	for _, member := range r.Members {
+		if r.inWorld() {
+			topics = append(topics, orchestrator.AgentTopic(member.ID))
+		} else {
+			topics = append(topics, orchestrator.OrdersTopic(member.ID), orchestrator.ProfileTopic(member.ID))
+		}
+	}
+	return topics
+}
+
+// advance takes one step, and returns when to take the next if nothing happens before.
+func (d *Director) advance(ctx context.Context, job orchestrator.Job, record *Record, script Script, stored store.Activity) (clock.Time, error) {
+	inbox, err := Inbox(stored)
+	if err != nil {
+		return 0, err
+	}
+	stage, err := d.set(ctx, record)
+	if err != nil {
+		return 0, err
+	}
+	// Time that the gateway was away is not held against anyone: the wait begins again.
+	switch since, steady := d.fleet.SteadySince(job); {
+	case !steady && stage.Overdue():
+		return 0, store.ErrUnavailable
+	case since > record.Since && !record.State.Ended():
+		record.Since, record.Deadline = since, since.Add(record.Deadline.Sub(record.Since))
+	}
+
+	waitedUntil, hadEnded := record.Deadline, record.State.Ended()
+	stage.needs = script.Needs()
+	step := store.ActivityStep{ID: job.ID, Kind: string(record.Kind), Revision: stored.Revision}
+	// Messages get a step to themselves, since one that finds the agents busy is not stored.
+	if step.Taken = stage.hear(script, inbox); step.Taken == 0 || stored.Cancelled {
+		stage.step(ctx, script, stored.Cancelled)
+	}
+	if responder, responds := script.(Responder); responds && record.State.Ended() && !hadEnded {
+		responder.Close(ctx, stage)
+	}
+	if step.Record, err = record.Encode(script); stage.Abandon(err) || stage.err != nil {
+		return 0, stage.err
+	}
+	if step.Taken == 0 && bytes.Equal(step.Record, stored.Record) {
+		return min(stage.wakeAt, record.Deadline), nil
+	}
+	if err = d.save(ctx, job, stage, step); errors.Is(err, store.ErrBusy) {
+		return waitedUntil, nil
+	}
+	return 0, err
+}
+
+func (d *Director) save(ctx context.Context, job orchestrator.Job, stage *Stage, step store.ActivityStep) (err error) {
+	step.Ended, step.Effects = stage.State.Ended(), stage.effects
+	step.Reserve, step.InWorld, step.ReservedUntil = stage.holdsAgents(), stage.inWorld(), stage.Deadline
+	for i, member := range stage.Members {
+		step.Members = append(step.Members, store.Member{Agent: member.ID})
+		if stage.relayed != nil {
+			if step.Members[i].Speech, err = json.Marshal(stage.relayed[i]); err != nil {
+				return err
 			}
+		}
+	}
+	return d.fleet.Store.SaveActivity(ctx, job.Fence, step)
+}
+
+// set prepares the stage, and submits the stored orders that the agents do not have yet.
+func (d *Director) set(ctx context.Context, record *Record) (*Stage, error) {
+	stage := &Stage{Record: record, commands: map[string]resource.Command{}, wakeAt: clock.Never}
+	for _, order := range record.Orders {
+		agent := record.Members[order.Member].ID
+		known, err := d.fleet.Commands(ctx, agent, order.Command.ID)
+		if err == nil && len(known) == 0 {
+			err = d.fleet.SubmitFor(ctx, record.PublicID, agent, order.Command)
+		} else if err == nil {
+			stage.commands[order.Command.ID] = known[0]
+		}
+		if err != nil && !errors.Is(err, store.ErrStale) { // the agent was released, as the step will see
 			return nil, err
 		}
 	}
-	if agents[0].ID == agents[1].ID {
-		return nil, resource.Invalid(field, "names %s twice; it takes two different agents", agents[0].Name)
+	// The agents are read after their commands, so that no observation is older than a result.
+	ids := make([]string, len(record.Members))
+	for i, member := range record.Members {
+		ids[i] = member.ID
 	}
-	return agents, nil
+	agents, err := d.fleet.Observed(ctx, ids...)
+	stage.cast(d.fleet.Now(), agents)
+	return stage, err
 }
 
-// Get shows an activity, waiting up to so long for it to end.
-func (k *Desk[S, R]) Get(ctx context.Context, id string, wait time.Duration) (R, error) {
-	return orchestrator.Await(ctx, k.Fleet, orchestrator.ActivityTopic(id), wait, func() (shown R, ended bool, err error) {
-		stored, err := k.Fleet.Store.Activity(ctx, id)
-		if errors.Is(err, store.ErrNotFound) {
-			err = k.notFound()
+func (s *Stage) cast(now clock.Time, agents []orchestrator.Agent) {
+	s.Now = now
+	for _, agent := range agents {
+		actor := Actor{
+			Agent: &agent, Status: agent.Status(now), Budget: agent.Budget(now), SeenAt: agent.State.Sight.At,
+			Released: agent.Reserved.Activity == s.PublicID && agent.Reserved.Withdrawn,
 		}
-		if err != nil {
-			return shown, false, err
+		if agent.State.Control.Fresh && s.inWorld() {
+			actor.Sight = cradle.ParseObservation(agent.Observation)
 		}
-		return k.decode(stored.Record)
-	})
-}
-
-func (k *Desk[S, R]) notFound() error {
-	return resource.Errorf(resource.NotFound, "none of the %s has this public_id", k.kind)
-}
-
-func (k *Desk[S, R]) decode(data []byte) (shown R, ended bool, err error) {
-	record, err := decode(data)
-	if err == nil && record.Kind != k.kind {
-		err = k.notFound()
+		s.Actors = append(s.Actors, actor)
 	}
-	script := k.blank()
-	if err == nil {
-		err = json.Unmarshal(record.Script, script)
-	}
-	if err != nil {
-		return shown, false, err
-	}
-	return k.show(&record, script), record.State.Ended(), nil
-}
-
-// List shows a page of activities, newest first, and the cursor of the next.
-func (k *Desk[S, R]) List(ctx context.Context, page resource.Page) ([]R, *string, error) {
-	before, err := page.Place()
-	if err != nil {
-		return nil, nil, err
-	}
-	records, next, err := k.Fleet.Store.Activities(ctx, string(k.kind), before, page.Size())
-	shown := make([]R, len(records))
-	for i := 0; i < len(records) && err == nil; i++ {
-		shown[i], _, err = k.decode(records[i])
-	}
-	return shown, resource.CursorAt(next), err
-}
-
-// Cancel stops an activity and frees its agents.
-func (k *Desk[S, R]) Cancel(ctx context.Context, id string) (R, error) {
-	shown, err := k.Get(ctx, id, 0)
-	if err == nil {
-		err = k.Fleet.Store.CancelActivity(ctx, id)
-	}
-	if errors.Is(err, store.ErrEnded) {
-		err = resource.Errorf(resource.AlreadyEnded, "it has already ended")
-	}
-	if err != nil {
-		return shown, err
-	}
-	return k.Get(ctx, id, cancelWait)
 }

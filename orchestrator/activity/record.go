@@ -1,16 +1,19 @@
 // Package activity runs talks and matches as durable state machines that any node can resume.
 //
-// Each step is a pure function of the stored record and of what is known of the
+// Each step goes by the stored record, the inbox and what is known of the
 // agents. Its decision is stored first, and its commands are then submitted
 // under IDs that the record fixes, so a step that is resumed is a harmless retry.
 package activity
 
 import (
+	"context"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"cradle-gateway/clock"
 	"cradle-gateway/cradle"
+	"cradle-gateway/orchestrator"
 	"cradle-gateway/resource"
 )
 
@@ -21,7 +24,6 @@ const (
 	ReasonAgentBusy       = "AGENT_BUSY"
 	ReasonAgentPaused     = "AGENT_PAUSED"
 	ReasonDifferentWorlds = "DIFFERENT_WORLDS"
-	ReasonNoMeetingPlace  = "NO_MEETING_PLACE"
 	ReasonTimedOut        = "TIMED_OUT"
 )
 
@@ -30,7 +32,17 @@ type Script interface {
 	// Needs says what it takes to be held in a world.
 	Needs() Needs
 	// Perform takes one step, once the agents are at the venue. It may be called at any time, and must wait by itself.
-	Perform(*Stage)
+	Perform(context.Context, *Stage)
+}
+
+// Responder is a Script that asks its agents' consent and takes their answers.
+type Responder interface {
+	// Invite takes one step, before anyone is reserved, and reports whether all have agreed.
+	Invite(*Stage) bool
+	// Hear deals with a message, even after the end, or reports false to be given it again later.
+	Hear(*Stage, orchestrator.Message) bool
+	// Close runs in the step that ends the activity, however it ends.
+	Close(context.Context, *Stage)
 }
 
 // Needs is what an activity asks of a world.
@@ -40,7 +52,17 @@ type Needs struct {
 	Commands int
 	// Table is set if it must be in a scene with game tables.
 	Table bool
+	// Here is set if it is held wherever the one agent stands.
+	Here bool
+	// Setbacks is how often it may start over.
+	Setbacks int
 }
+
+// Cost is the most that an activity gives either agent if nothing goes wrong: a walk, and the script.
+func (n Needs) Cost() int { return 1 + n.Commands }
+
+// Reserve is what its setbacks can add: each a command to stand up, a rest, a walk and a retry.
+func (n Needs) Reserve() int { return 4 * n.Setbacks }
 
 // Record is an activity as stored.
 type Record struct {
@@ -61,6 +83,8 @@ type Record struct {
 	Orders     map[string]Order `json:"orders,omitempty"`
 	OrderCount int              `json:"order_count,omitempty"`
 	Setbacks   int              `json:"setbacks,omitempty"`
+	// RetryAt is the end of the pause after a setback.
+	RetryAt clock.Time `json:"retry_at,omitempty"`
 	// Unsuitable lists the scenes that have been tried in vain.
 	Unsuitable []string `json:"unsuitable,omitempty"`
 }
@@ -80,6 +104,7 @@ type Order struct {
 type phase string
 
 const (
+	inviting   phase = "inviting"   // until all have agreed
 	reserving  phase = "reserving"  // until no other activity has the agents
 	choosing   phase = "choosing"   // the venue, by looking through both
 	settling   phase = "settling"   // until their earlier commands have ended
@@ -96,6 +121,34 @@ func (r *Record) Names() []string {
 	return names
 }
 
-func (r *Record) holdsAgents() bool { return r.Phase != reserving && !r.State.Ended() }
+// End gives the activity its final state, unless it has one.
+func (r *Record) End(now clock.Time, state resource.ActivityState, reason, detail string) {
+	if !r.State.Ended() {
+		r.State, r.Reason, r.Detail, r.EndedAt, r.Orders = state, &reason, detail, now.OrNil(), nil
+	}
+}
+
+// Decode reads a stored record, and its script into the given value unless that is nil.
+func Decode(data []byte, script any) (record Record, err error) {
+	if err = json.Unmarshal(data, &record); err == nil && script != nil {
+		err = json.Unmarshal(record.Script, script)
+	}
+	if err != nil {
+		err = fmt.Errorf("reading a stored activity: %w", err)
+	}
+	return record, err
+}
+
+// Encode writes the record, with the script in it.
+func (r *Record) Encode(script any) (data []byte, err error) {
+	if r.Script, err = json.Marshal(script); err != nil {
+		return nil, err
+	}
+	return json.Marshal(r)
+}
+
+func (r *Record) holdsAgents() bool {
+	return r.Phase != inviting && r.Phase != reserving && !r.State.Ended()
+}
 
 func (r *Record) inWorld() bool { return r.holdsAgents() && r.Venue != resource.VenueGateway }

@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,14 +11,11 @@ import (
 	"cradle-gateway/cradle"
 	"cradle-gateway/orchestrator"
 	"cradle-gateway/resource"
+	"cradle-gateway/store"
 )
 
-const (
-	// StepTime is how long any one step may take: enough for a spent minute, a walk and a 429.
-	StepTime = 5 * time.Minute
-	// maxSetbacks bounds the fresh starts of one activity.
-	maxSetbacks = 3
-)
+// StepTime is how long any one step may take: enough for a spent minute, a walk and a 429.
+const StepTime = 5 * time.Minute
 
 // Stage is all that one step can see and do.
 type Stage struct {
@@ -27,23 +25,47 @@ type Stage struct {
 
 	commands map[string]resource.Command // by ID; one that is missing has not been submitted yet
 	relayed  []resource.Speech           // by member, if a line is relayed
+	effects  []store.Effect
+	needs    Needs
 	wakeAt   clock.Time
+	err      error
 }
 
 // Actor is what is known of a member.
 type Actor struct {
-	Name   string
+	*orchestrator.Agent
 	Status resource.AgentState
 	Budget resource.Budget
 	// Sight is the latest observation, first seen at SeenAt. It is nil unless it was made under direct control.
 	Sight  *cradle.Observation
 	SeenAt clock.Time
+	// Released is set if an operator has taken it out of the activity.
+	Released bool
+}
 
-	released bool
+// Also stores further changes with this step.
+func (s *Stage) Also(effects ...store.Effect) { s.effects = append(s.effects, effects...) }
+
+// Abandon drops this step, to be taken again later, if there is an error. It reports whether there is.
+func (s *Stage) Abandon(err error) bool {
+	s.err = errors.Join(s.err, err)
+	return err != nil
+}
+
+// Reply moves on the command in a message, if it has one.
+func (s *Stage) Reply(to orchestrator.Message, phase cradle.Phase, reason, detail string) {
+	if to.Command.ID != "" {
+		effect, err := to.Progress(s.PublicID, s.Now, phase, reason, detail)
+		s.Abandon(err)
+		s.Also(effect)
+	}
 }
 
 // Give orders a command for a member, under a name that it can be followed by.
 func (s *Stage) Give(name string, member int, verb string, args map[string]any) {
+	if s.State.Ended() {
+		return
+	}
 	s.OrderCount++
 	command, err := cradle.NewCommand(fmt.Sprintf("%s%s_%d", orchestrator.OwnIDPrefix, s.PublicID, s.OrderCount), verb, args)
 	if err != nil { // what the observation supplied was not usable
@@ -104,28 +126,29 @@ func (s *Stage) TakeTurn() bool {
 
 // Finish ends the activity as it was meant to end.
 func (s *Stage) Finish(reason, format string, values ...any) {
-	s.end(resource.Finished, reason, fmt.Sprintf(format, values...))
+	s.End(s.Now, resource.Finished, reason, fmt.Sprintf(format, values...))
 }
 
 // Fail ends the activity short.
 func (s *Stage) Fail(reason, format string, values ...any) {
-	s.end(resource.Failed, reason, fmt.Sprintf(format, values...))
+	s.End(s.Now, resource.Failed, reason, fmt.Sprintf(format, values...))
 }
 
-func (s *Stage) end(state resource.ActivityState, reason, detail string) {
-	if !s.State.Ended() {
-		s.State, s.Reason, s.Detail, s.EndedAt, s.Orders = state, &reason, detail, s.Now.OrNil(), nil
-	}
+// Cancel ends the activity because someone chose so.
+func (s *Stage) Cancel(reason, format string, values ...any) {
+	s.End(s.Now, resource.Cancelled, reason, fmt.Sprintf(format, values...))
 }
 
 // StartOver brings the agents together afresh, in another scene if elsewhere is set.
 // After too many such setbacks it fails with the given reason instead.
 func (s *Stage) StartOver(elsewhere bool, reason, format string, values ...any) {
-	if s.Setbacks == maxSetbacks {
+	if s.Setbacks >= s.needs.Setbacks {
 		s.Fail(reason, format, values...)
 		return
 	}
 	s.Setbacks++
+	// Once every scene has had its chance, only time can help.
+	s.RetryAt = s.Now.Add(time.Duration(s.Setbacks+1-len(cradle.TableScenes)) * retryPause)
 	if elsewhere {
 		s.Unsuitable = append(s.Unsuitable, s.Scene)
 	}

@@ -20,7 +20,7 @@ func TestMain(m *testing.M) { gatewaytest.Main(m) }
 var roomy = gatewaytest.Options{Sandbox: sandbox.Options{Limits: gatewaytest.Roomy}}
 
 func start(t *testing.T, g *gatewaytest.Gateway, staging resource.Staging) resource.Match {
-	match, err := g.Client.StartMatch(t.Context(), resource.NewMatch{Game: "connect4", Players: []string{"Ari", "보라"}, Staging: staging}, "")
+	match, err := g.Client.StartMatch(t.Context(), resource.NewMatch{Players: []string{"Ari", "보라"}, Play: resource.Play{Game: "connect4", Staging: staging}}, "")
 	require.NoError(t, err)
 	return match
 }

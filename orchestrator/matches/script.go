@@ -1,38 +1,87 @@
 package matches
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
+	"slices"
+	"time"
 
 	"cradle-gateway/brain"
 	"cradle-gateway/cradle"
 	"cradle-gateway/games"
+	"cradle-gateway/orchestrator"
 	"cradle-gateway/orchestrator/activity"
 	"cradle-gateway/resource"
 )
 
 // The reasons for ending that are a match's own.
 const (
-	ReasonWon       = "WON"
-	ReasonDrawn     = "DRAWN"
-	ReasonTableLost = "TABLE_LOST"
+	ReasonWon         = "WON"
+	ReasonDrawn       = "DRAWN"
+	ReasonResigned    = "RESIGNED"
+	ReasonOutOfTime   = "OUT_OF_TIME"
+	ReasonBrainFailed = "BRAIN_FAILED"
+	ReasonDeclined    = "DECLINED"
+	ReasonWithdrawn   = "INVITATION_WITHDRAWN"
+	ReasonTableLost   = "TABLE_LOST"
 )
+
+// The two sides of a match. Each is the index of a member, except that an outsider is always the guest side.
+const host, guest = 0, 1
 
 // script is a match's progress.
 type script struct {
+	fleet *orchestrator.Fleet
+
 	Game string `json:"game"`
 	Seed uint64 `json:"seed"`
-	// Seats gives the member in each seat, the first to move first.
-	Seats  []int `json:"seats,omitempty"`
-	Plies  []ply `json:"plies,omitempty"`
-	Winner *int  `json:"winner,omitempty"` // a member
+	// Deal is the secret of a gateway table's deck. It never leaves the store.
+	Deal           []byte        `json:"deal,omitempty"`
+	MoveTime       time.Duration `json:"move_time"`
+	InvitationTime time.Duration `json:"invitation_time"`
+	Fixture        *Fixture      `json:"fixture,omitempty"`
+	Outsider       *outsider     `json:"outsider,omitempty"`
 
-	Table table `json:"table,omitzero"`
+	Agreed [2]bool `json:"agreed"`
+	// Asked marks the sides whose answer is awaited: to the invitation, or later a move.
+	Asked [2]bool `json:"asked"`
+	// Joins are the players' own play commands, which stay unfinished for the whole match.
+	Joins []orchestrator.Message `json:"joins,omitempty"`
+
+	// Seats gives the side in each seat, the first to move first.
+	Seats []int `json:"seats,omitempty"`
+	Plies []ply `json:"plies,omitempty"`
+	// Missing is set once Plies is not the whole game. Seen is then all that is known of the position.
+	Missing bool       `json:"missing,omitempty"`
+	Seen    games.View `json:"seen,omitzero"`
+	Table   table      `json:"table,omitzero"`
+	Replays int        `json:"replays,omitempty"`
+
+	Winner *int   `json:"winner,omitempty"` // a side
+	Score  string `json:"score,omitempty"`
+	// AtFault marks the sides for which it ended unplayed.
+	AtFault [2]bool                 `json:"at_fault"`
+	Ratings []resource.RatingChange `json:"ratings,omitempty"`
 }
 
-// ply is a move that was made: an entry of the table's legal list, as it stood there.
+// outsider is a player from outside the fleet: one of the game's own characters, or a stranger.
+type outsider struct {
+	Character cradle.ID `json:"character"`
+	Name      string    `json:"name"`
+	// Table is set if it is the outsider who invites.
+	Table json.RawMessage `json:"table,omitempty"`
+}
+
+func (m *script) strangerInvites() bool { return m.Outsider != nil && m.Outsider.Table != nil }
+
+// entry is one of a table's legal moves, as it stands there.
+type entry = map[string]json.RawMessage
+
+// ply is a move that was made.
 type ply struct {
-	Member int                        `json:"member"`
-	Move   map[string]json.RawMessage `json:"move"`
+	Side int   `json:"side"`
+	Move entry `json:"move"`
 }
 
 func (m *script) rules() games.Rules {
@@ -40,53 +89,94 @@ func (m *script) rules() games.Rules {
 	return rules
 }
 
-func (m *script) Needs() activity.Needs {
+// NeedsOf is what one match of a game asks of a world.
+func NeedsOf(rules games.Rules) activity.Needs {
 	return activity.Needs{
 		Verbs:    []string{cradle.VerbMove, cradle.VerbPlay, cradle.VerbGameMove},
-		Commands: 1 + m.rules().MovesEach + maxRejections, Table: true,
+		Commands: 1 + rules.MovesEach + maxRejections, Table: true, Setbacks: 8,
 	}
 }
 
-func (m *script) Perform(s *activity.Stage) {
+func (m *script) Needs() activity.Needs {
+	needs := NeedsOf(m.rules())
+	if m.strangerInvites() {
+		needs.Here, needs.Setbacks = true, 0
+	}
+	return needs
+}
+
+func (m *script) Perform(ctx context.Context, s *activity.Stage) {
 	if s.Venue == resource.VenueWorld {
-		m.playInWorld(s)
+		m.playInWorld(ctx, s)
 	} else {
-		m.referee(s)
+		m.referee(ctx, s)
 	}
 }
 
-// replay gives the game as the moves leave it, as far as our rules can follow them.
-func (m *script) replay() games.Game {
-	game := m.rules().New(games.Deal{})
-	for _, p := range m.Plies {
-		if game.Play(convert[games.Move](p.Move)) != nil {
-			break
+// names gives each side's name.
+func (m *script) names(record *activity.Record) []string {
+	if m.Outsider != nil {
+		return append(record.Names(), m.Outsider.Name)
+	}
+	return record.Names()
+}
+
+func (m *script) moves() []games.Move {
+	moves := make([]games.Move, len(m.Plies))
+	for i, p := range m.Plies {
+		moves[i] = convert[games.Move](p.Move)
+	}
+	return moves
+}
+
+// replay gives the game as the moves leave it, and whether that is the true position.
+// It is not if moves are missing, if our rules disagree with Cradle's, or if Cradle dealt the cards.
+func (m *script) replay(venue resource.Venue) (game games.Game, followed bool) {
+	var deal games.Deal
+	copy(deal[:], m.Deal)
+	rules := m.rules()
+	game, err := rules.Replay(deal, m.moves())
+	return game, err == nil && !m.Missing && (!rules.Hidden || venue == resource.VenueGateway)
+}
+
+// decide gets a side's move, as an index into the question's legal moves. If it reports false, the side's own
+// program has been asked and its clock is running, or the pace says to wait, or the match has ended.
+func (m *script) decide(ctx context.Context, s *activity.Stage, side int, question brain.Question) (int, bool) {
+	player := s.Actors[side]
+	if player.Brain == resource.BrainExternal {
+		if !m.Asked[side] {
+			m.ask(s, side)
+			s.Expect(m.MoveTime, "waiting for %s's move", player.Name)
+		} else if s.Overdue() {
+			m.concede(s, side, ReasonOutOfTime, "ran out of time")
 		}
+		return 0, false
 	}
-	return game
-}
-
-// choose asks the bot for one of the legal moves.
-func (m *script) choose(board []int, legal []games.Move) int {
-	return brain.ChooseMove(board, legal, m.Seed+uint64(len(m.Plies)))
-}
-
-// referee takes one turn at a table of the gateway's own. The host moves first.
-func (m *script) referee(s *activity.Stage) {
-	m.Seats = []int{0, 1}
-	game := m.replay()
-	if outcome, over := game.Outcome(); over {
-		m.finish(s, outcome.Winner, outcome.Reason)
-	} else if s.TakeTurn() {
-		legal := game.Legal()
-		m.Plies = append(m.Plies, ply{m.Seats[game.Turn()], convert[map[string]json.RawMessage](legal[m.choose(game.View(games.Spectator).Board, legal)])})
-		s.Expect(activity.StepTime, "playing")
+	if !s.TakeTurn() {
+		return 0, false
 	}
+	question.Game, question.Seat, question.Seed = m.Game, slices.Index(m.Seats, side), m.Seed
+	question.Followed = question.Followed && !m.rules().Hidden
+	index, err := m.fleet.Brains.Move(ctx, player.Brain, question)
+	if errors.Is(err, brain.ErrBlind) {
+		index, err = m.fleet.Brains.Move(ctx, resource.BrainBot, question)
+	}
+	s.Now = m.fleet.Now() // the opponent's clock has not been running meanwhile
+	switch {
+	case err == nil:
+	case ctx.Err() != nil || errors.Is(err, brain.ErrClosed):
+		s.Abandon(err)
+	case errors.Is(err, brain.ErrResigns):
+		m.concede(s, side, ReasonResigned, "resigned")
+	default:
+		m.fleet.Log.Warn("a brain failed", "agent", player.Name, "brain", player.Brain, "error", err)
+		m.concede(s, side, ReasonBrainFailed, "got no move from its brain; the log says why")
+	}
+	return index, err == nil
 }
 
-// finish ends the match with the winning member, or games.Draw.
+// finish ends the match as the game ended, with the winning side or games.Draw.
 func (m *script) finish(s *activity.Stage, winner int, how string) {
-	m.Table = table{}
 	if how != "" {
 		how = ": " + cradle.Clip(how, cradle.MaxLine)
 	}
@@ -95,7 +185,24 @@ func (m *script) finish(s *activity.Stage, winner int, how string) {
 		return
 	}
 	m.Winner = &winner
-	s.Finish(ReasonWon, "%s won%s", s.Members[winner].Name, how)
+	s.Finish(ReasonWon, "%s won%s", m.names(s.Record)[winner], how)
+}
+
+func (m *script) finishAs(s *activity.Stage, outcome games.Outcome) {
+	m.Score = outcome.Score
+	if outcome.Winner != games.Draw {
+		outcome.Winner = m.Seats[outcome.Winner]
+	}
+	m.finish(s, outcome.Winner, outcome.Reason)
+}
+
+// concede ends the match against a side before the game itself has ended.
+func (m *script) concede(s *activity.Stage, loser int, reason, what string) {
+	names := m.names(s.Record)
+	m.Winner = new(1 - loser)
+	// A player that never showed up forfeits, which is not rated. One that has seen its cards has shown up.
+	m.AtFault[loser] = len(m.Plies) < 2 && reason != ReasonResigned && !m.rules().Hidden
+	s.Finish(reason, "%s won: %s %s", names[1-loser], names[loser], what)
 }
 
 // convert carries a value between Cradle's JSON and our types. What does not fit is left empty.

@@ -1,23 +1,21 @@
 package matches
 
 import (
+	"context"
 	"encoding/json"
-	"hash/crc32"
+	"fmt"
 	"regexp"
 	"slices"
 
 	"cradle-gateway/clock"
 	"cradle-gateway/cradle"
 	"cradle-gateway/games"
+	"cradle-gateway/orchestrator"
 	"cradle-gateway/orchestrator/activity"
 	"cradle-gateway/resource"
 )
 
-const (
-	host, guest   = 0, 1
-	moveOrder     = "move"
-	maxRejections = 3
-)
+const maxReplays = 2
 
 // playOrders name each member's play command, which stays unfinished for the whole match.
 var playOrders = [...]string{host: "host", guest: "join"}
@@ -25,24 +23,25 @@ var playOrders = [...]string{host: "host", guest: "join"}
 // table is what is known of the match's table in Cradle.
 type table struct {
 	ID json.RawMessage `json:"id,omitempty"`
-	// Characters are the members' IDs in their world.
+	// Characters are the sides' IDs in their world.
 	Characters [2]cradle.ID `json:"characters"`
 	// Earlier are the tables that were in view before the invitation, and so cannot be ours.
 	Earlier []string `json:"earlier,omitempty"`
-	// Sent is the move that Cradle has yet to confirm.
-	Sent *ply `json:"sent,omitempty"`
-	// Answered is the position that each member last moved in. Its observation can go on showing it for a while.
+	// Sent is the move that Cradle has yet to confirm, and SentFor the player's own command that asked for it.
+	Sent    *ply                 `json:"sent,omitempty"`
+	SentFor orchestrator.Message `json:"sent_for,omitzero"`
+	// Answered is the position that each side last moved in. Its observation can go on showing it for a while.
 	Answered   [2]uint32  `json:"answered"`
 	Rejections int        `json:"rejections,omitempty"`
 	RejectedAt clock.Time `json:"rejected_at,omitempty"`
 }
 
 // playInWorld takes one step at a table in Cradle, whose verdict is final.
-func (m *script) playInWorld(s *activity.Stage) {
-	hosting, joining := s.Outcome(playOrders[host]), s.Outcome(playOrders[guest])
+func (m *script) playInWorld(ctx context.Context, s *activity.Stage) {
+	hosting, joining := s.Outcome(playOrders[host]), s.Outcome(playOrders[len(s.Actors)-1])
 	switch {
 	case hosting.Phase == "":
-		m.invite(s)
+		m.open(s)
 	case m.Table.Sent != nil && s.Outcome(moveOrder).Phase.Ended():
 		m.settleMove(s)
 	case hosting.Phase.Ended() || joining.Phase.Ended():
@@ -50,90 +49,104 @@ func (m *script) playInWorld(s *activity.Stage) {
 	case m.Table.ID == nil:
 		m.join(s)
 	case m.Table.Sent == nil:
-		m.move(s)
+		m.move(ctx, s)
 	}
 }
 
-// invite has the host sit down. The guest is under direct control by now, or the game would play for it.
-func (m *script) invite(s *activity.Stage) {
-	if s.Actors[host].Sight == nil || s.Actors[guest].Sight == nil {
+// open has the first agent sit down. A guest of ours is under direct control by now, or the game would play for it.
+func (m *script) open(s *activity.Stage) {
+	if slices.ContainsFunc(s.Actors, func(a activity.Actor) bool { return a.Sight == nil }) {
 		return
 	}
-	m.Table, m.Seats, m.Plies = table{}, nil, nil
-	for i, actor := range s.Actors {
-		m.Table.Characters[i] = actor.Sight.Agent.ID
+	m.Table, m.Seats, m.Plies, m.Missing, m.Seen = table{}, nil, nil, false, games.View{}
+	for side, actor := range s.Actors {
+		m.Table.Characters[side] = actor.Sight.Agent.ID
 		for _, t := range actor.Sight.Games {
 			m.Table.Earlier = append(m.Table.Earlier, string(t.ID))
 		}
 	}
-	s.Expect(activity.StepTime, "waiting for %s to invite %s", s.Actors[host].Name, s.Actors[guest].Name)
-	s.Give(playOrders[host], host, cradle.VerbPlay, map[string]any{"game": m.Game, "target": m.Table.Characters[guest]})
+	args := map[string]any{"game": m.Game}
+	switch {
+	case m.Outsider == nil:
+		args["target"] = m.Table.Characters[guest]
+	case m.strangerInvites():
+		m.Table.ID, args["match"] = m.Outsider.Table, m.Outsider.Table
+		if t := find(s.Actors[host], m.isOurs); t == nil || t.Over || t.Status != cradle.TableWaiting {
+			s.Cancel(ReasonWithdrawn, "%s's table is no longer waiting", m.Outsider.Name)
+		}
+	case m.Outsider.Character != resource.AnyCharacter:
+		args["target"] = m.Outsider.Character
+	}
+	s.Give(playOrders[host], host, cradle.VerbPlay, args)
+	if !s.State.Ended() {
+		s.Expect(activity.StepTime, "waiting for %s to sit down", s.Actors[host].Name)
+	}
 }
 
 // find returns the first table in a member's view that fits, or nil.
 func find(actor activity.Actor, fits func(*cradle.Table) bool) *cradle.Table {
-	for i := 0; actor.Sight != nil && i < len(actor.Sight.Games); i++ {
-		if t := &actor.Sight.Games[i]; fits(t) {
+	return findIn(actor.Sight, fits)
+}
+
+func findIn(sight *cradle.Observation, fits func(*cradle.Table) bool) *cradle.Table {
+	for i := 0; sight != nil && i < len(sight.Games); i++ {
+		if t := &sight.Games[i]; fits(t) {
 			return t
 		}
 	}
 	return nil
 }
 
+// tableID is the ID of the match's table in Cradle, or "" while there is none.
+func (m *script) tableID() cradle.ID {
+	if m.strangerInvites() {
+		return convert[cradle.ID](m.Outsider.Table)
+	}
+	return convert[cradle.ID](m.Table.ID)
+}
+
 func (m *script) isOurs(t *cradle.Table) bool { return string(t.ID) == string(m.Table.ID) }
 
 func (m *script) join(s *activity.Stage) {
 	for _, actor := range s.Actors {
-		if t := find(actor, func(t *cradle.Table) bool {
+		t := find(actor, func(t *cradle.Table) bool {
 			return t.ID != nil && !t.Over && t.Seat(m.Table.Characters[host]) >= 0 && !slices.Contains(m.Table.Earlier, string(t.ID))
-		}); t != nil {
-			m.Table.ID, m.Table.Earlier = t.ID, nil
+		})
+		if t == nil {
+			continue
+		}
+		m.Table.ID, m.Table.Earlier = t.ID, nil
+		if m.Outsider == nil {
 			s.Expect(activity.StepTime, "waiting for %s to join", s.Actors[guest].Name)
 			s.Give(playOrders[guest], guest, cradle.VerbPlay, map[string]any{"game": m.Game, "match": t.ID})
-			return
 		}
-	}
-}
-
-// move answers for the member whose own observation says that it is to move.
-func (m *script) move(s *activity.Stage) {
-	for member, actor := range s.Actors {
-		character, t := m.Table.Characters[member], find(actor, m.isOurs)
-		if t == nil || !t.TurnOf(character) || actor.SeenAt <= m.Table.RejectedAt {
-			continue
-		}
-		position := crc32.ChecksumIEEE(append(convert[json.RawMessage](t.Legal), t.Board...))
-		if position == m.Table.Answered[member] || !s.TakeTurn() {
-			continue
-		}
-		if m.Seats = []int{member, 1 - member}; t.Seat(character) != 0 {
-			slices.Reverse(m.Seats)
-		}
-		choice := t.Legal[m.choose(convert[[]int](t.Board), convert[[]games.Move](t.Legal))]
-		m.Table.Sent, m.Table.Answered[member] = &ply{member, choice}, position
-		args := map[string]any{"match": m.Table.ID}
-		for field, value := range choice {
-			args[field] = value
-		}
-		s.Expect(activity.StepTime, "waiting for %s's move", actor.Name)
-		s.Give(moveOrder, member, cradle.VerbGameMove, args)
 		return
 	}
 }
 
-func (m *script) settleMove(s *activity.Stage) {
-	sent, outcome := m.Table.Sent, s.Outcome(moveOrder)
-	s.Forget(moveOrder)
-	m.Table.Sent = nil
-	switch reason := activity.ReasonOf(outcome); {
-	case outcome.Phase == cradle.Completed:
-		m.Plies = append(m.Plies, *sent)
-		s.Expect(activity.StepTime, "waiting for the next turn")
-	case reason == resource.ReasonOutcomeUnknown || m.Table.Rejections == maxRejections:
-		m.replayLost(s, reason)
-	default: // the board is unchanged: read it again
-		m.Table.Rejections++
-		m.Table.Answered[sent.Member], m.Table.RejectedAt = 0, s.Now
+// follow takes in a table that a member sees: who sits where, the position, and an outsider's move.
+func (m *script) follow(s *activity.Stage, side int, t *cradle.Table) {
+	seat := t.Seat(m.Table.Characters[side])
+	if m.Seats = []int{side, 1 - side}; seat != 0 {
+		slices.Reverse(m.Seats)
+	}
+	if m.Outsider != nil && len(t.Players) == 2 && seat >= 0 {
+		m.Table.Characters[guest], m.Outsider.Name = cradle.ID(t.Players[1-seat]), t.Names[1-seat]
+	}
+	rules, hands := m.rules(), t.Hands
+	if !t.Over {
+		hands = nil // a player's own observation might show its cards there
+	}
+	m.Seen, _ = rules.ReadView(t.Board, hands, nil)
+
+	game, followed := m.replay(s.Venue)
+	if _, over := game.Outcome(); m.Outsider == nil || over || m.Seats[game.Turn()] != guest {
+		return
+	}
+	if move, found := rules.Infer(m.moves(), m.Seen); found && followed {
+		m.Plies = append(m.Plies, ply{guest, convert[entry](move)})
+	} else {
+		m.Missing = true
 	}
 }
 
@@ -149,7 +162,7 @@ func (m *script) conclude(s *activity.Stage, hosting, joining resource.Command) 
 	}
 	switch {
 	case m.Seats == nil && broken.Phase == cradle.Failed:
-		s.StartOver(true, activity.ReasonOf(broken), "no game could begin in %s (%s)", s.Scene, activity.ReasonOf(broken))
+		m.tryElsewhere(s, activity.ReasonOf(broken))
 		return
 	case m.Seats == nil, !completed(hosting) && !completed(joining):
 		m.replayLost(s, activity.ReasonOf(broken))
@@ -157,16 +170,20 @@ func (m *script) conclude(s *activity.Stage, hosting, joining resource.Command) 
 	case !s.Overdue() && (m.Table.Sent != nil || !hosting.Phase.Ended() || !joining.Phase.Ended()):
 		return
 	}
-	for _, actor := range s.Actors {
+	for side, actor := range s.Actors {
 		t := find(actor, func(t *cradle.Table) bool { return m.isOurs(t) && t.Over })
 		if t == nil {
 			continue
 		}
-		winner, readable := t.Verdict()
-		switch member := slices.Index(m.Table.Characters[:], winner); {
-		case member >= 0:
-			m.finish(s, member, t.Reason)
-		case readable && completed(hosting) && completed(joining) && !cancelledTable.MatchString(t.Status+" "+t.Reason):
+		m.follow(s, side, t)
+		game, followed := m.replay(s.Venue)
+		if outcome, over := game.Outcome(); over && followed {
+			m.Score = outcome.Score
+		}
+		switch winner, readable := t.Verdict(); {
+		case winner != "" && slices.Contains(m.Table.Characters[:], winner):
+			m.finish(s, slices.Index(m.Table.Characters[:], winner), t.Reason)
+		case readable && winner == "" && completed(hosting) && completed(joining) && !cancelledTable.MatchString(t.Status+" "+t.Reason):
 			m.finish(s, games.Draw, t.Reason)
 		default:
 			m.finishByRules(s, t.Reason)
@@ -180,17 +197,33 @@ func (m *script) conclude(s *activity.Stage, hosting, joining resource.Command) 
 
 // finishByRules stands in for a verdict that cannot be read, if the confirmed moves themselves end the game.
 func (m *script) finishByRules(s *activity.Stage, cause string) {
-	switch outcome, over := m.replay().Outcome(); {
-	case !over:
+	game, followed := m.replay(s.Venue)
+	if outcome, over := game.Outcome(); over && followed {
+		m.finishAs(s, outcome)
+	} else {
 		m.replayLost(s, cause)
-	case outcome.Winner == games.Draw:
-		m.finish(s, games.Draw, outcome.Reason)
-	default:
-		m.finish(s, m.Seats[outcome.Winner], outcome.Reason)
+	}
+}
+
+// tryElsewhere follows a play that failed. Cradle's reasons do not tell a taken table
+// from a tired player, so those that could mean the second get a rest as well.
+func (m *script) tryElsewhere(s *activity.Stage, reason string) {
+	s.StartOver(true, reason, "no game could begin in %s (%s)", s.Scene, reason)
+	for side := range s.Actors {
+		if reason == cradle.CodeCannotNow || reason == cradle.CodeTargetBusy {
+			s.Give(fmt.Sprint("rest ", side), side, "rest", nil)
+		}
 	}
 }
 
 // replayLost begins the game again: a lost table is no one's loss.
 func (m *script) replayLost(s *activity.Stage, cause string) {
-	s.StartOver(false, ReasonTableLost, "the table was lost (%s)", cradle.Clip(cause, cradle.MaxLine))
+	const format = "the table was lost (%s)"
+	m.dropSent(s)
+	m.Asked, m.Table.ID = [2]bool{}, nil
+	if m.Replays++; m.Replays > maxReplays {
+		s.Fail(ReasonTableLost, format, cradle.Clip(cause, cradle.MaxLine))
+		return
+	}
+	s.StartOver(false, ReasonTableLost, format, cradle.Clip(cause, cradle.MaxLine))
 }

@@ -40,6 +40,9 @@ type Command struct {
 	// Alone is set when a batch that held the command was refused.
 	Alone bool `cbor:"14,keyasint,omitzero"`
 
+	// Answer is set if the command went to its Activity as the agent's answer. No session ever sees it.
+	Answer bool `cbor:"15,keyasint,omitzero"`
+
 	// missing is set when the last results left the command out.
 	missing bool
 }

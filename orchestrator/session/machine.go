@@ -28,6 +28,8 @@ type Changes struct {
 	// Observation is a newer one than is stored, or nil.
 	Observation json.RawMessage
 	Heard       []resource.Speech
+	// Invitations are tables that someone else has opened for the character. Each is reported once.
+	Invitations []Invitation
 }
 
 // Resume continues from a stored state and the commands that have not ended, in

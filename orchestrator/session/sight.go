@@ -27,6 +27,32 @@ type Sight struct {
 	Verbs  cradle.VerbSet `cbor:"7,keyasint,omitzero"`
 	// Heard holds the LineKey of the latest speech.
 	Heard []uint32 `cbor:"8,keyasint,omitzero"`
+	// Waiting identifies the character's tables that were waiting at the last look.
+	Waiting []string `cbor:"9,keyasint,omitzero"`
+}
+
+// Invitation is a table at which the character is awaited.
+type Invitation struct {
+	// Key tells it from any other table of the same agent.
+	Key       string
+	Table     cradle.Table
+	Character cradle.ID
+}
+
+func (m *Machine) noticeInvitations(o *cradle.Observation) {
+	playing := func(c *Command) bool { return c.Verb == cradle.VerbPlay }
+	ours := m.orders.InWorld || slices.ContainsFunc(m.sent, playing) || slices.ContainsFunc(m.held, playing)
+	var waiting []string
+	for _, t := range o.Games {
+		if t.Over || t.Status != cradle.TableWaiting || len(t.Players) != 2 || t.Seat(o.Agent.ID) < 0 {
+			continue
+		}
+		key := cradle.Clip(string(o.Speech.Stream)+" "+string(t.ID), 200)
+		if waiting = append(waiting, key); !ours && !slices.Contains(m.Sight.Waiting, key) {
+			m.changes.Invitations = append(m.changes.Invitations, Invitation{key, t, o.Agent.ID})
+		}
+	}
+	m.Sight.Waiting = waiting
 }
 
 // LineKey identifies a speech event, however often Cradle repeats it.
@@ -80,6 +106,7 @@ func (m *Machine) see(now clock.Time, o *cradle.Observation) {
 	}
 	s.Action = cradle.Clip(s.Action, longestLabel)
 	m.changes.Observation = o.Raw
+	m.noticeInvitations(o)
 
 	events := o.Speech.Events
 	for _, event := range events[max(len(events)-rememberedLines, 0):] {

@@ -1,6 +1,7 @@
 package talks
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"time"
@@ -38,10 +39,10 @@ type script struct {
 }
 
 func (t *script) Needs() activity.Needs {
-	return activity.Needs{Verbs: []string{cradle.VerbMove, cradle.VerbTalk}, Commands: (len(t.Lines) + 1) / 2}
+	return activity.Needs{Verbs: []string{cradle.VerbMove, cradle.VerbTalk}, Commands: (len(t.Lines) - len(t.SpokenAt) + 1) / 2, Setbacks: 3}
 }
 
-func (t *script) Perform(s *activity.Stage) {
+func (t *script) Perform(_ context.Context, s *activity.Stage) {
 	turn := len(t.SpokenAt)
 	switch {
 	case turn == len(t.Lines):

@@ -7,9 +7,9 @@ import (
 
 	"cradle-gateway/clock"
 	"cradle-gateway/cradle"
-	"cradle-gateway/orchestrator"
 	"cradle-gateway/orchestrator/activity"
 	"cradle-gateway/resource"
+	"cradle-gateway/store"
 )
 
 const maxLines = 200
@@ -21,29 +21,47 @@ type Talks struct {
 
 // New has the director run talks.
 func New(director *activity.Director) Talks {
-	return Talks{activity.Register(director, resource.Talks, func() *script { return new(script) }, show)}
+	blank := func() *script { return new(script) }
+	director.Direct(resource.Talks, func() activity.Script { return blank() })
+	return Talks{activity.NewDesk(director, resource.Talks, blank, show)}
 }
 
 // Start begins a talk.
 func (t Talks) Start(ctx context.Context, request resource.NewTalk, idempotencyKey string) (resource.Talk, error) {
-	if n := len(request.Lines); n < 1 || n > maxLines {
-		return resource.Talk{}, resource.Invalid("lines", "has %d entries; give 1 to %d", n, maxLines)
-	}
-	return t.Create(ctx, activity.Request[*script]{
-		Field: "agents", Agents: request.Agents, Staging: request.Staging, IdempotencyKey: idempotencyKey, Body: request,
-		Write: func([]orchestrator.Agent) (*script, error) {
-			for i, line := range request.Lines {
-				field := fmt.Sprintf("lines[%d]", i)
-				if rule := cradle.CheckText(line, cradle.MaxLine); rule != "" {
-					return nil, resource.Invalid(field, "%s", rule)
-				}
-				if err := t.Fleet.CheckSecrecy(field, line); err != nil {
-					return nil, err
-				}
-			}
-			return &script{Lines: request.Lines}, nil
-		},
+	return t.Once(ctx, idempotencyKey, request, func(once store.Idempotency) (string, error) {
+		if err := t.checkLines(request.Lines); err != nil {
+			return "", err
+		}
+		if len(request.Agents) != 2 {
+			return "", resource.Invalid("agents", "has %d entries; name two", len(request.Agents))
+		}
+		agents, err := t.FindAll(ctx, "agents", request.Agents)
+		if err != nil {
+			return "", err
+		}
+		talk := &script{Lines: request.Lines}
+		stage, err := t.Draft(request.Staging, agents, talk.Needs())
+		if err != nil {
+			return "", err
+		}
+		return t.Create(ctx, stage, talk, store.NewActivity{Once: once})
 	})
+}
+
+func (t Talks) checkLines(lines []string) error {
+	if len(lines) < 1 || len(lines) > maxLines {
+		return resource.Invalid("lines", "has %d entries; give 1 to %d", len(lines), maxLines)
+	}
+	for i, line := range lines {
+		field := fmt.Sprintf("lines[%d]", i)
+		if rule := cradle.CheckText(line, cradle.MaxLine); rule != "" {
+			return resource.Invalid(field, "%s", rule)
+		}
+		if err := t.Fleet.CheckSecrecy(field, line); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func show(record *activity.Record, s *script) resource.Talk {

@@ -23,14 +23,12 @@ for _ = 1, tonumber(take()) do
   add_speech(speech, events, id, take())
 end
 
-local endings = 0
 for command_id in take do
   local record, phase, has_ended = take(), take(), take() == '1'
   redis.call('HSET', commands, command_id, record)
   if has_ended then
     redis.call('ZREM', queue, command_id)
-    redis.call('RPUSH', ended, now .. ' ' .. command_id)
-    endings = endings + 1
+    remember_ended(agent, commands, ended, now, command_id)
   end
   if phase ~= 'pending' then
     publish(events, 'command', id, command_id, phase)
@@ -38,24 +36,11 @@ for command_id in take do
 end
 publish(events, 'session', id)
 
-if endings > 0 then
-  redis.call('HINCRBY', agent, 'ended_count', endings)
-  for _ = 1, 2 * endings do -- forgetting keeps ahead of remembering
-    local ended_at, command_id = string.match(redis.call('LINDEX', ended, 0), '(%d+) (.*)')
-    if ended_at + DAY > tonumber(now) then
-      break
-    end
-    redis.call('LPOP', ended)
-    redis.call('HDEL', commands, command_id)
-  end
-end
-
 if park_at_seq ~= (stored[2] or '0') then
   return {'ok'}
 end
 redis.call('SREM', due, id)
 if redis.call('EXISTS', queue) == 0 then -- a command that still waits must not expire with the history
-  redis.call('PEXPIRE', commands, DAY)
-  redis.call('PEXPIRE', ended, DAY)
+  let_history_lapse(commands, ended)
 end
 return {'parked'}

@@ -1,11 +1,14 @@
--- Creates an activity. With a digest, a request under the same idempotency key gets the first one instead.
+-- Creates an activity, with its effects. It gives an earlier one instead if the same request was
+-- made under the same idempotency key, or if an invitation that crosses this one is open.
 -- Returns: 'ok' and the activity's ID, or 'conflict' if that key was used for another request.
-local activity, list, meta, idempotency, due, events = take_key(), take_key(), take_key(), take_key(), take_key(), take_key()
+local activity, list, meta, idempotency, crossing, due, events =
+  take_key(), take_key(), take_key(), take_key(), take_key(), take_key(), take_key()
 local id, record, digest = take(), take(), take()
 
 if redis.call('EXISTS', activity) == 1 then
   return {'ok', id} -- a repeat, after a lost reply
 end
+local crossed = redis.call('GET', crossing)
 if digest ~= '' then
   local earlier = redis.call('GET', idempotency)
   if earlier and string.sub(earlier, 1, DIGEST_BYTES) ~= digest then
@@ -13,10 +16,14 @@ if digest ~= '' then
   elseif earlier then
     return {'ok', string.sub(earlier, DIGEST_BYTES + 1)}
   end
-  redis.call('SET', idempotency, digest .. id, 'PX', DAY)
+  redis.call('SET', idempotency, digest .. (crossed or id), 'PX', DAY)
+end
+if crossed then
+  return {'ok', crossed}
 end
 redis.call('HSET', activity, 'record', record, 'revision', 0)
 redis.call('ZADD', list, redis.call('HINCRBY', meta, 'activities', 1), id)
 redis.call('SADD', due, id)
+apply_effects(events)
 publish(events, 'activity', '', id)
 return {'ok', id}

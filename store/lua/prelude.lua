@@ -2,6 +2,7 @@
 
 local DAY = 86400000
 local DIGEST_BYTES = 8
+local INBOX_LIMIT = 1000
 
 local args_taken, keys_taken = 0, 0
 
@@ -32,6 +33,32 @@ local function wake(agent, due, events, id)
   redis.call('SADD', due, id)
   publish(events, 'orders', id)
   return redis.call('HINCRBY', agent, 'seq', 1)
+end
+
+local function tell(inbox, due, events, activity, message)
+  redis.call('RPUSH', inbox, message)
+  redis.call('SADD', due, activity)
+  publish(events, 'activity', '', activity)
+end
+
+-- Adds a command to an agent's history, and forgets up to two that ended a day ago, so as to keep ahead.
+local function remember_ended(agent, commands, ended, now, command_id)
+  redis.call('RPUSH', ended, now .. ' ' .. command_id)
+  redis.call('HINCRBY', agent, 'ended_count', 1)
+  for _ = 1, 2 do
+    local ended_at, oldest = string.match(redis.call('LINDEX', ended, 0), '(%d+) (.*)')
+    if ended_at + DAY > tonumber(now) then
+      return
+    end
+    redis.call('LPOP', ended)
+    redis.call('HDEL', commands, oldest)
+  end
+end
+
+-- Nothing tidies the history of a parked agent, so it expires whole.
+local function let_history_lapse(commands, ended)
+  redis.call('PEXPIRE', commands, DAY)
+  redis.call('PEXPIRE', ended, DAY)
 end
 
 local function add_speech(speech, events, id, line)

@@ -1,9 +1,9 @@
--- Stores one step of an activity, together with its hold on its agents and the line that it relays to them.
+-- Stores one step of an activity, together with its hold on its agents, the line that it relays to them, and its effects.
 -- It reserves all of its agents or none, so two activities cannot deadlock.
 -- Returns: 'ok'; or 'busy' if another activity has one of the agents; or 'stale'.
 local owned = take_fence()
-local activity, activities_due, events = take_key(), take_key(), take_key()
-local id, kind, revision, record = take(), take(), tonumber(take()), take()
+local activity, inbox, activities_due, events = take_key(), take_key(), take_key(), take_key()
+local id, kind, revision, record, messages_taken = take(), take(), tonumber(take()), take(), take()
 local ended, reserve, in_world, reserved_until = take() == '1', take() == '1', take(), take()
 
 local stored_revision = tonumber(redis.call('HGET', activity, 'revision'))
@@ -15,7 +15,8 @@ if not owned or stored_revision ~= revision then
 end
 
 local members = {}
-for agent in take_key do
+for _ = 1, tonumber(take()) do
+  local agent = take_key()
   local member = {agent = agent, speech = take_key(), due = take_key(), id = take(), line = take()}
   member.holder, member.in_world, member.withdrawn = unpack(redis.call('HMGET', agent, 'activity', 'in_world', 'withdrawn'))
   if reserve and member.holder and member.holder ~= id then
@@ -40,9 +41,13 @@ for _, m in ipairs(members) do
 end
 
 redis.call('HSET', activity, 'record', record, 'revision', revision + 1)
+redis.call('LTRIM', inbox, messages_taken, -1)
+apply_effects(events)
 if ended then
   redis.call('HSET', activity, 'ended', 1)
-  redis.call('SREM', activities_due, id)
+  if redis.call('EXISTS', inbox) == 0 then -- a late answer is still owed its refusal
+    redis.call('SREM', activities_due, id)
+  end
 end
 publish(events, 'activity', '', id, ended and 'ended' or '')
 return {'ok'}

@@ -1,5 +1,5 @@
 -- Appends commands to an agent's queue: all of them or none. One that is already
--- known with the same content is left as it is.
+-- known with the same content is left as it is. One that is an answer goes to its activity's inbox instead.
 -- The caller proves that it is up to date with the agent's revision, or with the activity that has reserved it.
 -- Returns: 'ok', the agent, and for each command its stored record ('' if new) and its rank in the queue;
 --   or 'conflict' and the command's index; or 'backlog_full' and the agent; or 'stale'.
@@ -11,16 +11,19 @@ if activity == '' and stored[1] ~= revision or activity ~= '' and (stored[2] ~= 
   return {'stale'}
 end
 
-local ids, known, fresh, seen = {}, {}, {}, {}
+local ids, known, seen, fresh, answers = {}, {}, {}, {}, {}
 for command_id in take do
-  local record = take()
+  local record, answered = take(), take()
+  local answer = answered ~= '' and {id = command_id, activity = answered, message = take(), inbox = take_key(), due = take_key()}
   local earlier = seen[command_id] or redis.call('HGET', commands, command_id)
   if earlier and string.sub(earlier, 1, DIGEST_BYTES) ~= string.sub(record, 1, DIGEST_BYTES) then
     return {'conflict', #ids}
-  end
-  if not earlier then
+  elseif not earlier then
+    if answer and redis.call('LLEN', answer.inbox) >= INBOX_LIMIT then
+      return {'backlog_full', snapshot(agent, queue)}
+    end
     seen[command_id] = record
-    fresh[#fresh + 1] = command_id
+    table.insert(answer and answers or fresh, answer or command_id)
   end
   ids[#ids + 1] = command_id
   known[#ids] = earlier or ''
@@ -43,6 +46,10 @@ if #fresh > 0 then
     redis.call('PERSIST', commands)
     redis.call('PERSIST', ended)
   end
+end
+for _, answer in ipairs(answers) do
+  redis.call('HSET', commands, answer.id, seen[answer.id])
+  tell(answer.inbox, answer.due, events, answer.activity, answer.message)
 end
 
 local result = {'ok', snapshot(agent, queue)}

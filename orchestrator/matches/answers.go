@@ -1,0 +1,135 @@
+package matches
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"cradle-gateway/cradle"
+	"cradle-gateway/orchestrator"
+	"cradle-gateway/orchestrator/activity"
+	"cradle-gateway/resource"
+)
+
+// The subjects of messages to a match, and of the one that it sends its tournament.
+const (
+	subjectAccept  = "accept"
+	subjectDecline = "decline"
+	subjectResign  = "resign"
+	SubjectEnded   = "ended"
+)
+
+const (
+	maxReason = 200
+	// maxJoins lets each player join both our table and Cradle's, and retry.
+	maxJoins = 8
+)
+
+// Accept accepts an invitation for a player. Its own play command, naming the match, does the same.
+func (m Matches) Accept(ctx context.Context, id string, answer resource.Answer) (resource.Match, error) {
+	match, err := m.answer(ctx, id, subjectAccept, answer)
+	if err == nil && match.State == resource.Cancelled && *match.Reason == resource.ReasonExpired {
+		err = activity.ErrEnded
+	}
+	return match, err
+}
+
+// Decline refuses an invitation, or backs out of a match that has not begun.
+func (m Matches) Decline(ctx context.Context, id string, answer resource.Answer) (resource.Match, error) {
+	return m.answer(ctx, id, subjectDecline, answer)
+}
+
+// Resign gives a match up. Before it has begun, that is to decline.
+func (m Matches) Resign(ctx context.Context, id string, answer resource.Answer) (resource.Match, error) {
+	return m.answer(ctx, id, subjectResign, answer)
+}
+
+func (m Matches) answer(ctx context.Context, id, subject string, answer resource.Answer) (resource.Match, error) {
+	record, _, err := m.Read(ctx, id)
+	if err != nil {
+		return resource.Match{}, err
+	}
+	agent, err := m.Find(ctx, "agent", answer.Agent)
+	switch {
+	case err != nil:
+	case sideOf(&record, agent.ID) < 0:
+		err = resource.Invalid("agent", "is %s, who is not in this match", agent.Name)
+	case cradle.Length(answer.Reason) > maxReason:
+		err = resource.Invalid("reason", "has %d characters; the most is %d", cradle.Length(answer.Reason), maxReason)
+	case record.State.Ended():
+		err = activity.ErrEnded
+	case subject == subjectDecline && record.State == resource.Running:
+		err = resource.Invalid("agent", "is already playing this match, and can only resign")
+	default:
+		err = m.Fleet.CheckSecrecy("reason", answer.Reason)
+	}
+	if err != nil {
+		return resource.Match{}, err
+	}
+	return m.Tell(ctx, id, orchestrator.Message{Agent: agent.ID, Subject: subject, Text: answer.Reason})
+}
+
+func sideOf(record *activity.Record, agent string) int {
+	return slices.IndexFunc(record.Members, func(member activity.Member) bool { return member.ID == agent })
+}
+
+// Hear takes a player's answer. One that is refused changes nothing.
+func (m *script) Hear(s *activity.Stage, message orchestrator.Message) bool {
+	side, args := sideOf(s.Record, message.Agent), convert[entry](message.Command.Args)
+	refusal, code := "", cradle.CodeNotAvailable
+	if message.Command.Verb == cradle.VerbGameMove {
+		code = cradle.CodeMoveRejected
+	}
+	switch named := convert[cradle.ID](args["match"]); {
+	case side < 0:
+		refusal = "the agent is not in this match"
+	case s.State.Ended():
+		refusal = "the match has ended: " + s.Detail
+	case named != "" && string(named) != s.PublicID && named != m.tableID():
+		refusal = "the agent is in another match, " + s.PublicID
+	case message.Command.Verb == cradle.VerbPlay:
+		refusal = m.hearJoin(s, side, message, convert[string](args["game"]))
+	case message.Command.Verb == cradle.VerbGameMove && m.Table.Sent != nil && m.Table.Sent.Side != side:
+		return false // the opponent's move shows on the board, but Cradle has yet to confirm it
+	case message.Command.Verb == cradle.VerbGameMove:
+		delete(args, "match")
+		refusal = m.hearMove(s, side, message, args)
+	case message.Subject == subjectAccept:
+		m.Agreed[side] = true
+	case s.State == resource.Arranging:
+		m.decline(s, side, cmp.Or(message.Text, "no reason given"))
+	case message.Subject == subjectResign:
+		m.concede(s, side, ReasonResigned, "resigned")
+	}
+	if refusal != "" {
+		s.Reply(message, cradle.Failed, code, refusal)
+	}
+	return true
+}
+
+func (m *script) hearJoin(s *activity.Stage, side int, message orchestrator.Message, game string) (refusal string) {
+	switch {
+	case game != m.Game:
+		return "the game of this match is " + m.Game
+	case len(m.Joins) == maxJoins:
+		return "the players have joined already"
+	}
+	m.Agreed[side], m.Joins = true, append(m.Joins, message)
+	s.Reply(message, cradle.Started, "", "")
+	return ""
+}
+
+func (m *script) hearMove(s *activity.Stage, side int, message orchestrator.Message, move entry) (refusal string) {
+	switch {
+	case s.State != resource.Running:
+		return "the game has not begun"
+	case s.Actors[side].Brain != resource.BrainExternal:
+		return "the brain " + s.Actors[side].Brain + " plays for this agent"
+	case s.Venue == resource.VenueWorld:
+		return m.relay(s, side, message, move)
+	}
+	if refusal = m.judge(s, side, move); refusal == "" {
+		s.Reply(message, cradle.Completed, "", "")
+	}
+	return refusal
+}

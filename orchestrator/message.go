@@ -1,0 +1,64 @@
+package orchestrator
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"cradle-gateway/clock"
+	"cradle-gateway/cradle"
+	"cradle-gateway/orchestrator/session"
+	"cradle-gateway/resource"
+	"cradle-gateway/store"
+)
+
+// Message is something that an activity is told. It has a Command or a Subject.
+type Message struct {
+	Agent string     `json:"agent,omitempty"` // its ID
+	At    clock.Time `json:"at"`
+	// Command is the agent's own play or gameMove, which the activity must bring to an end.
+	Command cradle.Command `json:"command,omitzero"`
+	Subject string         `json:"subject,omitempty"`
+	Text    string         `json:"text,omitempty"`
+}
+
+// Tell leaves a message for an activity, durably.
+func (f *Fleet) Tell(ctx context.Context, activity string, message Message) error {
+	message.At = f.Now()
+	encoded, err := json.Marshal(message)
+	if err == nil {
+		err = f.Store.Tell(ctx, activity, encoded)
+	}
+	if errors.Is(err, store.ErrBacklogFull) {
+		return resource.Errorf(resource.BacklogFull, "the activity has too many requests waiting")
+	}
+	return err
+}
+
+// answered gives the match that a command is an answer to, or "" if it is for Cradle.
+// That is the match that it names, or else the one that has reserved the agent, whose table in Cradle it may name.
+func (f *Fleet) answered(ctx context.Context, agentID string, c cradle.Command) (string, error) {
+	var args struct{ Match cradle.ID }
+	if c.Verb != cradle.VerbPlay && c.Verb != cradle.VerbGameMove || json.Unmarshal(c.Args, &args) != nil || args.Match == "" {
+		return "", nil
+	}
+	if named, err := f.Store.IsActivity(ctx, string(resource.Matches), string(args.Match)); named || err != nil {
+		return string(args.Match), err
+	}
+	agent, err := f.Store.Agent(ctx, agentID)
+	if agent.Reserved.Kind != string(resource.Matches) {
+		return "", err
+	}
+	return agent.Reserved.Activity, err
+}
+
+// Progress is the effect that moves the message's command on to a phase.
+func (m Message) Progress(activity string, now clock.Time, phase cradle.Phase, reason, detail string) (store.Effect, error) {
+	c := session.NewCommand(m.Command, m.At)
+	c.Activity, c.Answer, c.Phase, c.Reason, c.Detail = activity, true, phase, reason, detail
+	if phase.Ended() {
+		c.EndedAt = now
+	}
+	record, err := recordOf(c)
+	return store.Answer(m.Agent, now, store.CommandChange{Command: record, Phase: phase}), err
+}

@@ -1,0 +1,60 @@
+-- The further changes that an activity can make in the same script as its own. effects.go builds their keys and arguments.
+local effects = {}
+
+function effects.append()
+  redis.call('RPUSH', take_key(), take())
+end
+
+function effects.tell(events)
+  local inbox, due = take_key(), take_key()
+  local activity, message = take(), take()
+  tell(inbox, due, events, activity, message)
+end
+
+-- Moves on a command that was an agent's answer to the activity, and so was never in its queue.
+function effects.answer(events)
+  local agent, commands, ended, due = take_key(), take_key(), take_key(), take_key()
+  local id, now, command_id, record, phase, has_ended = take(), take(), take(), take(), take(), take() == '1'
+  redis.call('HSET', commands, command_id, record)
+  if has_ended then
+    remember_ended(agent, commands, ended, now, command_id)
+  end
+  if redis.call('SISMEMBER', due, id) == 0 then
+    let_history_lapse(commands, ended)
+  end
+  publish(events, 'command', id, command_id, phase)
+end
+
+function effects.rate()
+  local ratings, ladder = take_key(), take_key()
+  local agent, record, score = take(), take(), take()
+  redis.call('HSET', ratings, agent, record)
+  redis.call('ZADD', ladder, score, agent)
+end
+
+function effects.show_table(events)
+  local tables = take_key()
+  local agent, activity, now, shown_until = take(), take(), take(), take()
+  redis.call('ZREMRANGEBYSCORE', tables, '-inf', now)
+  redis.call('ZADD', tables, shown_until, activity)
+  publish(events, 'table', agent)
+end
+
+function effects.open_invitation()
+  redis.call('SET', take_key(), take(), 'PX', DAY)
+end
+
+function effects.close_invitation()
+  local invitation = take_key()
+  local activity, linger_ms = take(), take()
+  if redis.call('GET', invitation) == activity then
+    redis.call('PEXPIRE', invitation, linger_ms) -- 0 deletes it
+  end
+end
+
+-- Takes all the remaining keys and arguments.
+local function apply_effects(events)
+  for name in take do
+    effects[name](events)
+  end
+end
