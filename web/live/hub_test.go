@@ -148,7 +148,7 @@ func TestOneDrawingServesAllViewersAndNoneIsMadeForNobody(t *testing.T) {
 
 func TestAStalledViewerIsDroppedAndHoldsUpNobody(t *testing.T) {
 	r := newRig(t)
-	bulk := strings.Repeat("x", 1<<20) // a few of these fill a socket's buffers
+	bulk := strings.Repeat("x", 400<<10) // a dozen of these fill a socket's buffers
 	r.use(func() ([]string, error) { return []string{fmt.Sprint(r.draws.Load(), bulk)}, nil })
 	r.dial() // and never read
 	reader := r.dial()
@@ -160,6 +160,15 @@ func TestAStalledViewerIsDroppedAndHoldsUpNobody(t *testing.T) {
 	for frame := r.next(reader); frame.Parts[0].HTML != "<p0>after</p0>"; {
 		frame = r.next(reader)
 	}
+}
+
+func TestAFullQueueDropsItsViewerWithoutWaiting(t *testing.T) {
+	ctx, end := context.WithCancelCause(t.Context())
+	v := &viewer{queue: make(chan *websocket.PreparedMessage, 1), end: end}
+	v.offer(nil)
+	require.NoError(t, ctx.Err())
+	v.offer(nil)
+	require.ErrorIs(t, context.Cause(ctx), tooSlow)
 }
 
 func TestAFailureIsToldAndHeals(t *testing.T) {

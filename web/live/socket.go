@@ -81,8 +81,10 @@ func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, page Page, allowed f
 // hangUp says why, if the viewer still listens, and frees a read or write that is stuck.
 func hangUp(conn *websocket.Conn, cause error) {
 	reason := &websocket.CloseError{Code: websocket.CloseGoingAway}
-	if errors.Is(cause, tooSlow) || errors.Is(cause, signedOut) {
-		errors.As(cause, &reason)
+	for _, ours := range []*websocket.CloseError{tooSlow, signedOut} {
+		if errors.Is(cause, ours) {
+			reason = ours
+		}
 	}
 	_ = conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(reason.Code, reason.Text), time.Now().Add(farewellTime))
 	_ = conn.Close()

@@ -45,6 +45,7 @@ func TestANameIsOneWordInARemedy(t *testing.T) {
 func TestArgumentsReadAsText(t *testing.T) {
 	for args, words := range map[string]string{
 		`null`: "", `{"text":"안녕","target":"c1"}`: "target: c1 · “안녕”", `{"minutes":5,"pass":true}`: "minutes: 5 · pass: true",
+		`{"target":"2e89a2f7-0ca9-463a-a082-5f30cdf0c3a8"}`: "target: 2e89a2f7…",
 	} {
 		require.Equal(t, words, arguments(resource.Command{Args: json.RawMessage(args)}))
 	}

@@ -3,7 +3,6 @@ package templates
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/a-h/templ"
+	"github.com/google/uuid"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
@@ -71,9 +71,12 @@ func arguments(c resource.Command) string {
 		_ = json.Unmarshal(args[name], &value) // anything but a string stays as JSON
 		if name == "text" {
 			said = append(said, "“"+value+"”")
-		} else {
-			words = append(words, fmt.Sprintf("%s: %s", name, value))
+			continue
 		}
+		if uuid.Validate(value) == nil {
+			value = value[:8] + "…"
+		}
+		words = append(words, name+": "+value)
 	}
 	return strings.Join(append(words, said...), " · ")
 }
