@@ -47,9 +47,14 @@ func NewRouter(s Services) *gin.Engine {
 	return router
 }
 
-func (s Services) authorise(c *gin.Context) {
+// BearsAdminToken reports whether the request's Authorization header has the admin token.
+func (s Services) BearsAdminToken(c *gin.Context) bool {
 	scheme, token, _ := strings.Cut(c.GetHeader("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") || !s.Admin.Matches(strings.TrimSpace(token)) {
+	return strings.EqualFold(scheme, "Bearer") && s.Admin.Matches(strings.TrimSpace(token))
+}
+
+func (s Services) authorise(c *gin.Context) {
+	if !s.BearsAdminToken(c) {
 		c.Header("WWW-Authenticate", "Bearer")
 		s.fail(c, resource.Errorf(resource.Unauthenticated, "send a valid gateway token, as Authorization: Bearer TOKEN"))
 	}

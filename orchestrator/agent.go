@@ -66,7 +66,7 @@ func (a *Agent) resource(now clock.Time) resource.Agent {
 	limits, sight := a.Orders.Limits, a.State.Sight
 	r := resource.Agent{
 		PublicID: a.ID, Name: a.Name, Tags: a.Profile.Tags, Brain: a.Brain, CreatedAt: a.Profile.CreatedAt.UTC(),
-		State: a.Status(now), Pending: max(a.Open-a.State.InFlight, 0), Budget: a.Budget(now),
+		State: a.Status(now), Paused: a.Paused, Pending: max(a.Open-a.State.InFlight, 0), Budget: a.Budget(now),
 		Limits: resource.Limits{
 			InFlight: limits.InFlight, ActionsPerMinute: limits.ActionsPerMinute,
 			RequestsPerMinute: limits.RequestsPerMinute, CommandsPerDay: limits.CommandsPerDay,
@@ -75,7 +75,7 @@ func (a *Agent) resource(now clock.Time) resource.Agent {
 		ControlUntil: a.State.ControlUntil(now).OrNil(),
 	}
 	if r.Pending > 0 {
-		r.Wait = a.waitOf(now, &session.Command{}, 0)
+		r.Wait = a.waitOf(now, a.State.StandIn(), 0)
 	}
 	if a.Reserved.Activity != "" {
 		r.Activity = &resource.ActivityRef{Kind: resource.Kind(a.Reserved.Kind), PublicID: a.Reserved.Activity}

@@ -52,9 +52,11 @@ type Activity struct {
 	// Reason is a code for why it ended.
 	Reason *string `json:"reason"`
 	// Detail says in words what it is doing now, or how it ended.
-	Detail    string     `json:"detail"`
-	Venue     Venue      `json:"venue"`
+	Detail string `json:"detail"`
+	Venue  Venue  `json:"venue"`
+	// Scene is where it is held in a world, and Place is that scene's display name.
 	Scene     string     `json:"scene,omitempty"`
+	Place     string     `json:"place,omitempty"`
 	CreatedAt time.Time  `json:"created_at"`
 	EndedAt   *time.Time `json:"ended_at"`
 }

@@ -32,6 +32,8 @@ type Agent struct {
 	Tags     []string   `json:"tags"`
 	Brain    string     `json:"brain"`
 	State    AgentState `json:"state"`
+	// Paused is also set when a rejected key takes its place as the State.
+	Paused bool `json:"paused"`
 	// Pending counts the commands that the gateway still holds.
 	Pending int    `json:"pending"`
 	Budget  Budget `json:"budget"`

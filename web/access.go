@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/gin-gonic/gin"
 
@@ -24,8 +23,7 @@ type visitorKey struct{}
 var errSignedOut = resource.Errorf(resource.Unauthenticated, "sign in, or send the admin token as Authorization: Bearer TOKEN")
 
 func (d *Dashboard) identify(c *gin.Context) (v visitor, err error) {
-	scheme, token, _ := strings.Cut(c.GetHeader("Authorization"), " ")
-	if strings.EqualFold(scheme, "Bearer") && d.services.Admin.Matches(strings.TrimSpace(token)) {
+	if d.services.BearsAdminToken(c) {
 		v.operator = true
 	} else if signIn := d.presentedSignIn(c.Request); signIn != "" {
 		if v.operator, err = d.services.Fleet.Store.SignedIn(c.Request.Context(), signIn); v.operator {

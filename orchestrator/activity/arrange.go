@@ -201,6 +201,6 @@ func (s *Stage) gather() {
 			return
 		}
 	}
-	s.Orders = nil
+	s.Orders, s.Place = nil, cradle.Clip(s.Actors[0].Sight.PlaceName(), cradle.MaxLine)
 	s.perform(resource.VenueWorld)
 }

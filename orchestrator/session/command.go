@@ -92,9 +92,9 @@ func (c *Command) Resource() resource.Command {
 type lane int
 
 const (
-	urgentLane lane = iota
+	ordinaryLane lane = iota
 	activityLane
-	ordinaryLane
+	urgentLane
 )
 
 func (c *Command) lane() lane {

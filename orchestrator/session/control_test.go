@@ -165,3 +165,25 @@ func TestEachLineIsHeardOnce(t *testing.T) {
 		require.Len(t, slices.DeleteFunc(r.heard, func(s resource.Speech) bool { return !s.Own || s.Text != "hello" }), 20)
 	})
 }
+
+func TestAMeetingAtTheGatewayHoldsNoCharacter(t *testing.T) {
+	r := newRig(t, sandbox.Options{}, sandbox.Original)
+	r.orders.Activity, r.orders.InWorld, r.news = "match", true, true
+	r.runFor(12 * time.Second)
+	require.True(t, r.ledger().Controlled)
+	r.orders.InWorld, r.news = false, true
+	r.runFor(time.Second)
+	require.False(t, r.ledger().Controlled)
+}
+
+func TestTheFleetViewNamesWhatAnActivitysOwnCommandWaitsFor(t *testing.T) {
+	r := newRig(t, sandbox.Options{Tick: time.Second}, sandbox.Original)
+	r.orders.Activity = "talk"
+	r.submit(rest)
+	for range 13 {
+		r.submit(say, func(c *session.Command) { c.Activity = "talk" })
+	}
+	r.runFor(30 * time.Second)
+	obstacle, _ := r.stored().Wait(r.now, r.orders, r.stored().StandIn(), 0)
+	require.Equal(t, resource.WaitActionBudget, obstacle)
+}

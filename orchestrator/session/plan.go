@@ -36,6 +36,10 @@ type option struct {
 func (m *Machine) Plan(now clock.Time) Step {
 	wake := m.sweep(now)
 	busy := m.busy(now)
+	m.NextLane = ordinaryLane
+	if next := m.next(); next != nil {
+		m.NextLane = next.lane()
+	}
 	if busy || !m.Control.held() {
 		m.Control.IdleSince = 0
 	} else if m.Control.IdleSince == 0 {
@@ -103,7 +107,7 @@ func (m *Machine) dueAt(now clock.Time) clock.Time {
 func (m *Machine) next() *Command {
 	var first *Command
 	for _, c := range m.held {
-		if first == nil || c.lane() < first.lane() {
+		if first == nil || c.lane() > first.lane() {
 			first = c
 		}
 	}
@@ -120,6 +124,8 @@ func (m *Machine) releaseAt(now clock.Time) clock.Time {
 	case m.Release.Owed && len(m.sent) > 0:
 		return max(now, m.Offline.Until)
 	case m.Release.Owed:
+		return now
+	case m.Control.IdleSince != 0 && m.orders.Activity != "": // it was only looked at, and meets at the gateway
 		return now
 	case m.Control.IdleSince != 0:
 		return m.Control.IdleSince.Add(Linger)

@@ -33,6 +33,8 @@ type State struct {
 	Tick    Tick     `cbor:"11,keyasint,omitzero"`
 	Sight   Sight    `cbor:"12,keyasint,omitzero"`
 
+	// NextLane is the lane of the held command that goes first.
+	NextLane lane `cbor:"15,keyasint,omitzero"`
 	// ResultsAt is when the results were last asked for.
 	ResultsAt clock.Time `cbor:"13,keyasint,omitzero"`
 	// KeyCheckedAt is the last of Orders.KeyCheckedAt that has been counted.

@@ -49,6 +49,15 @@ func (s *State) Wait(now clock.Time, orders Orders, c *Command, ahead int) (reso
 	return obstacle, until
 }
 
+// StandIn is a command that waits as the first of the held ones does, for a reader that has only the State.
+func (s *State) StandIn() *Command {
+	c := &Command{Interrupt: s.NextLane == urgentLane}
+	if s.NextLane == activityLane {
+		c.Activity = "its own"
+	}
+	return c
+}
+
 // actionAt counts the commands of an open call, which a reader of the stored state may meet.
 func (s *State) actionAt(now clock.Time, limits cradle.Limits, nth int) clock.Time {
 	if s.Intent != nil {

@@ -95,7 +95,7 @@ func venueLine(a resource.Activity) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if a.Scene != "" && a.Venue == resource.VenueWorld {
+		if a.Place != "" && a.Venue == resource.VenueWorld {
 			var templ_7745c5c3_Var4 string
 			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs("· ")
 			if templ_7745c5c3_Err != nil {
@@ -105,7 +105,7 @@ func venueLine(a resource.Activity) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = text(a.Scene).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = text(a.Place).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
