@@ -33,6 +33,8 @@ type Agent struct {
 	Brain    string     `json:"brain"`
 	Policy   Policy     `json:"policy"`
 	State    AgentState `json:"state"`
+	// Paused is also set when a rejected key takes its place as the State.
+	Paused bool `json:"paused"`
 	// Pending counts the commands that the gateway still holds.
 	Pending int    `json:"pending"`
 	Budget  Budget `json:"budget"`
