@@ -65,7 +65,7 @@ func (f field) cost(a, b int) int64 {
 	if gap == 0 {
 		stray -= int64(high.stride)
 	}
-	cost := gap*gap*costScoreGap + stray*stray
+	cost := gap*gap*costScoreGap + stray*(2*stray-1) // too far is a little better than too near
 	switch shared := high.due * low.due; {
 	case shared == overdue*overdue:
 		cost += costColourClash

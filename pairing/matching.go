@@ -111,24 +111,54 @@ func (t *alternatingTree) commonBase(v, w int) int {
 	return w
 }
 
-// improve lets two pairs swap partners for as long as that lowers their cost.
+// improve passes partners round among a few pairs for as long as that lowers their cost.
+// The smaller the graph, the more pairs it can afford to move at once.
 func (m matching) improve(allowed graph, cost func(a, b int) int64) {
-	for improved := true; improved; {
+	// swap finds a, whose pair is being split, a new partner, and leaves the two displaced together.
+	// That last pair is a candidate to split in turn. Every chain that saves has a start from which
+	// it is in credit at each step, so a chain that falls into debt is dropped.
+	var swap func(a int, credit int64, swaps int) bool
+	swap = func(a int, credit int64, swaps int) bool {
+		b := m[a]
+		for c, d := range m {
+			if c == a || c == b || d == unmatched {
+				continue
+			}
+			left := credit - cost(a, c)
+			if left <= 0 || !allowed(a, c) {
+				continue
+			}
+			left += cost(c, d)
+			m.join(a, c)
+			m.join(b, d)
+			if (left > cost(b, d) && allowed(b, d)) || (swaps > 1 && swap(d, left, swaps-1)) {
+				return true
+			}
+			m.join(a, b)
+			m.join(c, d)
+		}
+		return false
+	}
+	for swaps, improved := affordableSwaps(len(m)), true; improved; {
 		improved = false
 		for a := range m {
-			for c := a + 1; c < len(m) && m[a] != unmatched; c++ {
-				b, d := m[a], m[c]
-				if c == b || d == unmatched || !allowed(a, c) {
-					continue
-				}
-				if gain := cost(a, b) + cost(c, d) - cost(a, c); gain > 0 && allowed(b, d) && gain > cost(b, d) {
-					m.join(a, c)
-					m.join(b, d)
-					improved = true
-				}
+			if m[a] != unmatched && swap(a, cost(a, m[a]), swaps) {
+				improved = true
 			}
 		}
 	}
+}
+
+func affordableSwaps(vertices int) int {
+	switch {
+	case vertices <= 20:
+		return 4
+	case vertices <= 40:
+		return 3
+	case vertices <= 100:
+		return 2
+	}
+	return 1
 }
 
 // indexes returns 0 to n-1.
