@@ -235,3 +235,19 @@ func CodeOf(err error) resource.Code {
 	}
 	return ""
 }
+
+// SetBrain gives agents a brain.
+func (g *Gateway) SetBrain(name string, agents ...string) {
+	g.t.Helper()
+	for _, agent := range agents {
+		_, err := g.Client.ChangeAgent(g.t.Context(), agent, resource.AgentChange{Brain: &name})
+		require.NoError(g.t, err)
+	}
+}
+
+// SetPolicy gives an agent a policy.
+func (g *Gateway) SetPolicy(agent string, policy resource.Policy) {
+	g.t.Helper()
+	_, err := g.Client.ChangeAgent(g.t.Context(), agent, resource.AgentChange{Policy: &policy})
+	require.NoError(g.t, err)
+}
