@@ -41,7 +41,7 @@ func (c *call) observe() ([]byte, *refusal) {
 	observation, asOf := json.RawMessage("null"), pick(d, w.now, time.Time{})
 	if a.upload != nil {
 		observation, asOf = a.upload.encoded(), a.upload.at
-		a.sawVerbs = true
+		a.sawVerbs = a.sawVerbs || w.online // a client may disregard what an offline runtime last sent
 	}
 	runtime := encode(runtimeView{Online: w.online, AsOf: c.opts.stamp(asOf), Execution: executionMode, Expires: c.opts.stamp(a.expires)})
 	// Joined by hand: the encoder would scan the cached observation again.

@@ -61,7 +61,7 @@ func TestOnlyAnActivityInTheWorldSaysSo(t *testing.T) {
 	for venue, said := range map[resource.Venue]string{
 		resource.VenueWorld: "In the game world", resource.VenueGateway: "At the gateway, not in Cradle", resource.VenueAuto: "Venue not chosen yet",
 	} {
-		common := resource.Activity{Venue: venue, Scene: "roof", State: resource.Finished}
+		common := resource.Activity{Venue: venue, Place: "roof", State: resource.Finished}
 		both := []Activity{OfMatch(resource.Match{Activity: common, Game: "connect4"}), OfTalk(resource.Talk{Activity: common})}
 		page := html(t, showcase(resource.Matches, Showcase{Featured: both, Earlier: both}, ""))
 		require.Equal(t, 4, strings.Count(page, said))
