@@ -51,6 +51,12 @@ type Failure struct {
 
 func (f *Failure) Error() string { return strings.TrimSpace(f.Code + " " + f.Message) }
 
+// NotFound reports whether the call was refused for naming something that Cradle does not know.
+func (f *Failure) NotFound() bool {
+	named := strings.Contains(f.Code, "NOT_FOUND") || strings.Contains(f.Code, "UNKNOWN_COMMAND")
+	return f.Kind == Refused && named || f.Status == http.StatusNotFound && (f.Kind == Refused || f.Kind == Uncertain)
+}
+
 // Postponed returns the failure that a result stands for, if its reason is that
 // Cradle had no room or no runtime: the command may go again later.
 func (r Result) Postponed() *Failure {

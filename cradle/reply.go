@@ -41,7 +41,7 @@ func ParseReply(op Op, status int, header http.Header, body []byte) Reply {
 	switch {
 	case op == OpObserve && string(wire.Runtime.Online) == "false":
 		return Reply{Failure: &Failure{Kind: RuntimeOffline, Code: CodeRuntimeOffline}}
-	case (op == OpActions || op == OpResults) && wire.Commands == nil:
+	case op == OpActions && wire.Commands == nil:
 		return Reply{Failure: &Failure{Kind: Uncertain, Message: "the reply has no list of commands"}}
 	}
 	for _, c := range wire.Commands {

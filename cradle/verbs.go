@@ -11,6 +11,7 @@ import (
 const (
 	VerbMove     = "move"
 	VerbGoto     = "goto"
+	VerbWait     = "wait"
 	VerbSay      = "say"
 	VerbTalk     = "talk"
 	VerbPlay     = "play"
@@ -41,7 +42,7 @@ var verbTable = map[string]verbSpec{
 	"rest": {}, "sleep": {}, "eat": {}, "pray": {}, "fish": {}, "forage": {}, "write": {}, "routine": {},
 
 	"read":   {optional: rules{"book": name}},
-	"wait":   {optional: rules{"minutes": gameMinutes}},
+	VerbWait: {optional: rules{"minutes": gameMinutes}},
 	VerbMove: {required: rules{"scene": name}},
 	VerbGoto: {
 		optional: rules{"uid": number(1, 1<<53-1, true), "thing": text(40), "minutes": gameMinutes},

@@ -131,7 +131,7 @@ func (s *Stage) chooseVenue() {
 	}
 	together, apart := true, false
 	if len(s.Actors) > 1 {
-		together, apart = compareWorlds(s.Actors[0].Sight, s.Actors[1].Sight)
+		together, apart = compareWorlds(s.Actors[0], s.Actors[1])
 	}
 	lacking := slices.IndexFunc(s.needs.Verbs, func(verb string) bool {
 		return slices.ContainsFunc(s.Actors, func(a Actor) bool { return !a.Sight.Verbs.Allows(verb) })
@@ -151,12 +151,15 @@ func (s *Stage) chooseVenue() {
 }
 
 // compareWorlds weighs the evidence that two characters are in one browser. It may show neither.
-func compareWorlds(a, b *cradle.Observation) (together, apart bool) {
+func compareWorlds(first, second Actor) (together, apart bool) {
+	a, b := first.Sight, second.Sight
+	// Any other ID than the UUID may belong to someone else in another world, so the streams outweigh it.
+	unique := string(a.Agent.ID) == first.ID && string(b.Agent.ID) == second.ID
 	streams := a.Speech.Stream != "" && b.Speech.Stream != ""
 	switch {
 	case a.Agent.ID == b.Agent.ID: // a character's ID is unique only within its world
 		return false, true
-	case streams && a.Speech.Stream == b.Speech.Stream, !streams && (a.Sees(b) || b.Sees(a)):
+	case streams && a.Speech.Stream == b.Speech.Stream, (unique || !streams) && (a.Sees(b) || b.Sees(a)):
 		return true, false
 	default:
 		return false, streams

@@ -157,7 +157,7 @@ func (s *Stage) StartOver(elsewhere bool, reason, format string, values ...any) 
 		member, unfinished := s.Orders[name].Member, !s.Outcome(name).Phase.Ended()
 		s.Forget(name)
 		if stand := fmt.Sprint("stand ", member); unfinished && s.Outcome(stand).Phase == "" {
-			s.Give(stand, member, "wait", map[string]any{"minutes": 1})
+			s.Give(stand, member, cradle.VerbWait, map[string]any{"minutes": 1})
 			order := s.Orders[stand]
 			order.Command.Interrupt = true
 			s.Orders[stand] = order

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"time"
 
 	"cradle-gateway/clock"
 	"cradle-gateway/cradle"
@@ -15,7 +16,11 @@ import (
 	"cradle-gateway/resource"
 )
 
-const maxReplays = 2
+const (
+	maxReplays = 2
+	// verdictTime is how far the observation of a finished table may lag the end of the play commands.
+	verdictTime = 25 * time.Second
+)
 
 // playOrders name each member's play command, which stays unfinished for the whole match.
 var playOrders = [...]string{host: "host", guest: "join"}
@@ -62,7 +67,9 @@ func (m *script) open(s *activity.Stage) {
 	for side, actor := range s.Actors {
 		m.Table.Characters[side] = actor.Sight.Agent.ID
 		for _, t := range actor.Sight.Games {
-			m.Table.Earlier = append(m.Table.Earlier, string(t.ID))
+			if !t.Over { // the ID of one that is over may be used again
+				m.Table.Earlier = append(m.Table.Earlier, string(t.ID))
+			}
 		}
 	}
 	args := map[string]any{"game": m.Game}
@@ -83,18 +90,18 @@ func (m *script) open(s *activity.Stage) {
 	}
 }
 
-// find returns the first table in a member's view that fits, or nil.
+// find returns a table in a member's view that fits, or nil. One that is in play goes before one that is over.
 func find(actor activity.Actor, fits func(*cradle.Table) bool) *cradle.Table {
 	return findIn(actor.Sight, fits)
 }
 
-func findIn(sight *cradle.Observation, fits func(*cradle.Table) bool) *cradle.Table {
+func findIn(sight *cradle.Observation, fits func(*cradle.Table) bool) (found *cradle.Table) {
 	for i := 0; sight != nil && i < len(sight.Games); i++ {
-		if t := &sight.Games[i]; fits(t) {
-			return t
+		if t := &sight.Games[i]; fits(t) && (found == nil || found.Over) {
+			found = t
 		}
 	}
-	return nil
+	return found
 }
 
 // tableID is the ID of the match's table in Cradle, or "" while there is none.
@@ -192,6 +199,8 @@ func (m *script) conclude(s *activity.Stage, hosting, joining resource.Command) 
 	}
 	if s.Overdue() {
 		m.finishByRules(s, "it vanished")
+	} else if s.Deadline > s.Now.Add(verdictTime) {
+		s.Expect(verdictTime, "waiting for Cradle's verdict")
 	}
 }
 

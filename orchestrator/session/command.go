@@ -43,8 +43,10 @@ type Command struct {
 	// Answer is set if the command went to its Activity as the agent's answer. No session ever sees it.
 	Answer bool `cbor:"15,keyasint,omitzero"`
 
-	// missing is set when the last results left the command out.
-	missing bool
+	// missingSince is when the results began to leave the command out.
+	missingSince clock.Time
+	// askAlone is set when results were refused, perhaps for not knowing this command.
+	askAlone bool
 }
 
 // NewCommand makes a pending command.

@@ -187,3 +187,15 @@ func TestTheFleetViewNamesWhatAnActivitysOwnCommandWaitsFor(t *testing.T) {
 	obstacle, _ := r.stored().Wait(r.now, r.orders, r.stored().StandIn(), 0)
 	require.Equal(t, resource.WaitActionBudget, obstacle)
 }
+
+func TestAnActivitysInterruptSparesTheOperatorsCommands(t *testing.T) {
+	r := newRig(t, sandbox.Options{}, sandbox.Original)
+	r.orders.Activity = "match"
+	own := func(c *session.Command) { c.Activity = "match" }
+	operators, superseded := r.submit(rest), r.submit(say, own)
+	r.submit(`{"verb":"wait","interrupt":true}`, own)
+	r.at(time.Minute, func() { r.orders.Activity = "" })
+	r.finish()
+	require.Equal(t, "cancelled INTERRUPTED", r.outcome(superseded))
+	require.Equal(t, "completed", r.outcome(operators))
+}

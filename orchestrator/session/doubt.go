@@ -19,6 +19,8 @@ type Doubt struct {
 	Stream cradle.ID `cbor:"2,keyasint,omitzero"`
 	// Refusal is what Cradle seemed to say. It stands if the results do not list the commands.
 	Refusal *refusal `cbor:"3,keyasint,omitzero"`
+	// Resend spaces out the tries. The results between them succeed, so Hold never grows.
+	Resend Backoff `cbor:"4,keyasint,omitzero"`
 }
 
 type refusal struct {
@@ -62,8 +64,9 @@ func (m *Machine) settleAt(now clock.Time) clock.Time {
 	}
 }
 
-// resolveDoubt takes the commands in doubt that the results did not list.
-func (m *Machine) resolveDoubt(now clock.Time, unknown []*Command) {
+// resolveDoubt goes on once the results have been asked for: what is still in doubt is unknown to Cradle.
+func (m *Machine) resolveDoubt(now clock.Time) {
+	unknown := m.doubts()
 	if m.Doubt.Step != doubtAsk {
 		return
 	}
@@ -82,5 +85,12 @@ func (m *Machine) resolveDoubt(now clock.Time, unknown []*Command) {
 func (m *Machine) mayResend(now clock.Time, c *Command) bool {
 	// After a reload, "unknown" may also mean begun and then forgotten.
 	reloaded := m.Doubt.Step == doubtLook && m.Doubt.Stream != m.Sight.Stream
-	return !reloaded && m.withdrawn(c) == "" && m.Release.GiveUpAt == 0 && now.Add(m.timeout) < c.SentAt.Add(resendWithin)
+	return !reloaded && m.withdrawn(c) == "" && m.Release.GiveUpAt == 0 && now < m.resendBy(c)
+}
+
+func (m *Machine) resendBy(c *Command) clock.Time { return c.SentAt.Add(resendWithin - m.timeout) }
+
+// following reports whether Cradle may have news of a sent command. It has none of those that wait to be resent.
+func (m *Machine) following() bool {
+	return slices.ContainsFunc(m.sent, func(c *Command) bool { return !c.inDoubt() || m.Doubt.Step != doubtResend })
 }

@@ -162,3 +162,33 @@ func TestCommandsLeftHangingByANewControlSessionAreReleased(t *testing.T) {
 		r.finish()
 	})
 }
+
+func TestAReloadWhileParkedSaysNothingOfNewCommands(t *testing.T) {
+	eachDialect(t, sandbox.Options{}, func(t *testing.T, r *rig) {
+		r.submit(say)
+		r.runFor(time.Hour)
+		r.world.Reload(r.now.UTC(), r.account.ID)
+		r.strike(1, cradle.OpActions, requestLost)
+		id := r.submit(rest)
+		r.finish()
+		require.Equal(t, "completed", r.outcome(id))
+	})
+}
+
+func TestASendThatKeepsFailingIsTriedEverMoreSlowly(t *testing.T) {
+	r := newRig(t, sandbox.Options{}, sandbox.Original)
+	sends := 0
+	r.mishap = func(request cradle.Request) mishap {
+		if request.Op != cradle.OpActions {
+			return none
+		}
+		sends++
+		return errorBefore
+	}
+	id := r.submit(rest)
+	r.runFor(time.Minute)
+	require.LessOrEqual(t, sends, 6)
+	require.Less(t, len(r.ledger().Calls), 15)
+	r.finish()
+	require.Equal(t, "failed OUTCOME_UNKNOWN", r.outcome(id))
+}

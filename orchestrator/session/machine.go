@@ -60,13 +60,15 @@ func (m *Machine) Receive(now clock.Time, orders Orders, arrived []*Command) {
 		} else {
 			m.held = append(m.held, c)
 		}
-		if c.Interrupt {
+		if c.Interrupt && c.Activity != "" {
+			m.Release.OwnCutSeq = max(m.Release.OwnCutSeq, c.Seq)
+		} else if c.Interrupt {
 			m.cut(c.Seq, resource.ReasonInterrupted)
 		}
 	}
 	m.InFlight = len(m.sent)
 	if orders.ReleaseSeq > m.Release.Seq {
-		m.Release.Seq, m.Release.Owed = orders.ReleaseSeq, true
+		m.Release.Seq, m.Release.Owed, m.Release.Ordered = orders.ReleaseSeq, true, true
 		m.cut(orders.ReleaseSeq, resource.ReasonReleased)
 	}
 	if orders.KeyCheckedAt > m.KeyCheckedAt {
@@ -128,6 +130,8 @@ func (m *Machine) withdrawn(c *Command) string {
 		return m.Release.CutReason
 	case c.Activity != "" && c.Activity != m.orders.Activity:
 		return resource.ReasonActivityEnded
+	case c.Activity != "" && c.Seq < m.Release.OwnCutSeq:
+		return resource.ReasonInterrupted
 	default:
 		return ""
 	}
@@ -154,7 +158,9 @@ func (m *Machine) sweep(now clock.Time) (next clock.Time) {
 		case forgottenAt <= now, c.inDoubt() && m.Doubt.Step != doubtAsk && !m.mayResend(now, c):
 			m.giveUp(now, c)
 		case c.Verb == cradle.VerbPlay && m.withdrawn(c) == resource.ReasonActivityEnded && m.Release.GiveUpAt == 0:
-			m.Release.Owed = true // only a release gets the character up from an abandoned table
+			m.Release.Owed, m.Release.Ordered = true, false // only a release gets the character up from an abandoned table
+		case c.inDoubt() && m.Doubt.Step != doubtAsk:
+			next = min(next, m.resendBy(c))
 		default:
 			next = min(next, forgottenAt)
 		}
@@ -164,6 +170,9 @@ func (m *Machine) sweep(now clock.Time) (next clock.Time) {
 	}
 	if len(m.sent) == 0 {
 		m.Release.GiveUpAt, m.Watch = 0, Watchdog{}
+	}
+	if m.Release.Ordered && m.Release.QuietUntil <= now && (m.watching() || m.Release.GiveUpAt != 0 && m.dueAt(now) <= now) {
+		m.Release.GiveUpAt = 0 // there is new work, and what still runs merely keeps its slot
 	}
 	if m.Control.held() {
 		lapse := m.Control.TouchedAt.Add(cradle.Lease)

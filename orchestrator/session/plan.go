@@ -1,6 +1,7 @@
 package session
 
 import (
+	"slices"
 	"time"
 
 	"cradle-gateway/clock"
@@ -162,9 +163,9 @@ func (m *Machine) lookAt(busy bool) clock.Time {
 	switch {
 	case m.Offline.active() || m.Release.Owed:
 		return clock.Never
-	case len(m.sent) == 0 && !m.watching() && !checkVerb && m.Control.FinalLookAt == 0:
+	case !m.following() && !m.watching() && !checkVerb && m.Control.FinalLookAt == 0:
 		return clock.Never
-	case len(m.sent) == 0 && !m.watching() && !checkVerb:
+	case !m.following() && !m.watching() && !checkVerb:
 		return m.Control.FinalLookAt
 	case m.Control.LookedAt == 0 || m.Doubt.Step == doubtLook:
 		return m.quietUntil()
@@ -176,9 +177,9 @@ func (m *Machine) lookAt(busy bool) clock.Time {
 // resultsAt is when to ask after the sent commands. Nothing changes between uploads, so it follows them.
 func (m *Machine) resultsAt() clock.Time {
 	switch {
-	case len(m.sent) == 0:
+	case !m.following():
 		return clock.Never
-	case m.Sight.NewsAt > m.ResultsAt:
+	case m.Sight.NewsAt > m.ResultsAt || m.askingAlone():
 		return m.ResultsAt
 	case m.Offline.active():
 		return clock.Never
@@ -192,7 +193,7 @@ func (m *Machine) resultsAt() clock.Time {
 // sendAt is when the next command can go, or Never while that depends on Cradle's word.
 func (m *Machine) sendAt(now clock.Time) clock.Time {
 	if m.Doubt.Step == doubtResend && !m.Offline.active() && !m.Release.Owed {
-		return max(m.Budget.ActionAt(now, m.orders.Limits, 1), m.Full.Until, m.quietUntil())
+		return max(m.Budget.ActionAt(now, m.orders.Limits, 1), m.Doubt.Resend.Until, m.Full.Until, m.quietUntil())
 	}
 	next := m.next()
 	if next == nil || !m.Sight.Verbs.Allows(next.Verb) {
@@ -266,7 +267,7 @@ func (m *Machine) markSent(now clock.Time, c *Command) {
 	if len(m.sent) == 0 {
 		m.ResultsAt = now
 	}
-	c.SentAt, m.Doubt.Stream = now, m.Sight.Stream
+	c.SentAt, m.Doubt.Stream = now, m.currentStream()
 	m.held, m.sent = without(m.held, c), append(m.sent, c)
 	m.InFlight = len(m.sent)
 	m.changed(c)
@@ -274,6 +275,9 @@ func (m *Machine) markSent(now clock.Time, c *Command) {
 
 // idsToAsk takes the commands in doubt first, then the urgent, then the oldest: those end soonest.
 func (m *Machine) idsToAsk() []string {
+	if alone := slices.IndexFunc(m.sent, func(c *Command) bool { return c.askAlone }); alone >= 0 {
+		return []string{m.sent[alone].ID}
+	}
 	var ids []string
 	for rank := range 3 {
 		for _, c := range m.sent {

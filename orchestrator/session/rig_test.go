@@ -47,9 +47,10 @@ type rig struct {
 
 	orders  session.Orders
 	latency time.Duration
-	// mishap picks each call's fate, and answer gives a body in the sandbox's place. Either may be nil.
+	// mishap picks each call's fate, answer gives a body in the sandbox's place, and bend changes the sandbox's. Each may be nil.
 	mishap func(cradle.Request) mishap
 	answer func(cradle.Request) string
+	bend   func(cradle.Request, *sandbox.Response)
 
 	machine *session.Machine // nil while parked or crashed
 	state   []byte
@@ -234,6 +235,9 @@ func (r *rig) call(request cradle.Request) {
 	reply := cradle.Reply{Failure: &cradle.Failure{Kind: cradle.Uncertain}}
 	switch fate {
 	case none:
+		if r.bend != nil {
+			r.bend(request, &response)
+		}
 		reply = cradle.ParseReply(request.Op, response.Status, response.Header, response.Body)
 	case noConnection:
 		reply.Failure.Kind = cradle.Unsent

@@ -22,6 +22,9 @@ func (m *Machine) settle(now, ended clock.Time, reply cradle.Reply) {
 			m.Control.TouchedAt = ended
 		}
 	}
+	if intent.Op == cradle.OpActions {
+		m.Doubt.Resend.strike(now, resource.WaitConfirmation) // it is forgotten unless the send ends in doubt
+	}
 	if failure != nil {
 		m.failed(now, intent, failure)
 		return
@@ -34,9 +37,7 @@ func (m *Machine) settle(now, ended clock.Time, reply cradle.Reply) {
 	case cradle.OpActions:
 		m.accepted(now, intent, reply.Results)
 	case cradle.OpResults:
-		m.ResultsAt = now
-		m.answered(now, intent, reply.Results)
-		m.checkForHang(now)
+		m.answered(now, intent, reply.Results, true)
 	case cradle.OpObserve:
 		m.observed(now, intent, reply)
 	case cradle.OpRelease:
@@ -73,28 +74,46 @@ func (m *Machine) accepted(now clock.Time, intent *Intent, results []cradle.Resu
 	}
 }
 
-// answered takes the reply to results.
-func (m *Machine) answered(now clock.Time, intent *Intent, results []cradle.Result) {
-	var unknown []*Command
+// answered takes the reply to results. One that is not trusty may have come from something in Cradle's place.
+func (m *Machine) answered(now clock.Time, intent *Intent, results []cradle.Result, trusty bool) {
+	m.ResultsAt = now
 	for _, c := range m.commandsOf(intent) {
 		result, listed := resultFor(c, results)
+		c.askAlone = false
 		switch {
 		case listed && result.Phase.After(cradle.Pending):
 			m.adopt(now, c, result)
 		case c.inDoubt():
-			unknown = append(unknown, c)
-		case c.missing: // twice running: Cradle had it and forgot it, so it may have run
+		case c.missingSince == 0:
+			c.missingSince = now
+		case trusty || m.Control.LookedAt > c.missingSince || !m.Control.held(): // Cradle had it and forgot it, so it may have run
 			m.giveUp(now, c)
-		default:
-			c.missing = true
 		}
 	}
-	m.resolveDoubt(now, unknown)
+	if !m.askingAlone() {
+		m.resolveDoubt(now)
+		m.checkForHang(now)
+	}
+}
+
+// notFound takes a refusal of results that says some ID is unknown, but not which.
+func (m *Machine) notFound(now clock.Time, intent *Intent) {
+	if len(intent.IDs) == 1 {
+		m.answered(now, intent, nil, false)
+		return
+	}
+	for _, c := range m.commandsOf(intent) {
+		c.askAlone = true
+	}
+}
+
+func (m *Machine) askingAlone() bool {
+	return slices.ContainsFunc(m.sent, func(c *Command) bool { return c.askAlone })
 }
 
 // adopt takes Cradle's word on a command.
 func (m *Machine) adopt(now clock.Time, c *Command, result cradle.Result) {
-	c.missing = false
+	c.missingSince = 0
 	switch {
 	case c.inDoubt() && result.Verb != "" && result.Verb != c.Verb: // another client has used this ID
 		m.end(now, c, cradle.Failed, cradle.CodeIDConflict)
@@ -111,6 +130,9 @@ func (m *Machine) released(now clock.Time) {
 	m.Release.Owed, m.Release.QuietUntil = false, now.Add(m.Tick.atMost(1))
 	if len(m.sent) > 0 {
 		m.Release.GiveUpAt, m.ResultsAt = now.Add(m.Tick.atMost(3)), 0
+		if m.Release.Ordered { // the manual promises only that waiting commands are cancelled, so one may run on
+			m.Release.GiveUpAt = m.Release.GiveUpAt.Add(cradle.Lease)
+		}
 	}
 }
 
@@ -124,8 +146,12 @@ func (m *Machine) failed(now clock.Time, intent *Intent, failure *cradle.Failure
 		}
 	case intent.Op == cradle.OpActions:
 		m.refused(now, m.commandsOf(intent), failure)
+	case intent.Op == cradle.OpResults && failure.NotFound():
+		m.Hold = Backoff{}
+		m.notFound(now, intent)
+		return
 	case intent.Op == cradle.OpResults && failure.Kind == cradle.Refused:
-		m.resolveDoubt(now, m.doubts()) // perhaps for not knowing them, and a resend is harmless either way
+		m.resolveDoubt(now) // perhaps for not knowing them, and a resend is harmless either way
 	case intent.Op == cradle.OpResults && failure.Kind == cradle.RuntimeOffline:
 		m.ResultsAt = now
 	case intent.Op == cradle.OpObserve && failure.Kind == cradle.RuntimeOffline:

@@ -27,6 +27,7 @@ type Sight struct {
 	Verbs  cradle.VerbSet `cbor:"7,keyasint,omitzero"`
 	// Heard holds the LineKey of the latest speech.
 	Heard []uint32 `cbor:"8,keyasint,omitzero"`
+	Sum   uint32   `cbor:"10,keyasint,omitzero"` // of the whole observation
 	// Waiting identifies the character's tables that were waiting at the last look.
 	Waiting []string `cbor:"9,keyasint,omitzero"`
 }
@@ -60,6 +61,14 @@ func LineKey(o *cradle.Observation, event cradle.SpeechEvent) uint32 {
 	return crc32.ChecksumIEEE([]byte(string(o.Speech.Stream) + "\x00" + string(event.ID) + "\x00" + event.Text))
 }
 
+// currentStream is the page as seen under this control, or "". Of an older one, nobody can say when it changed.
+func (m *Machine) currentStream() cradle.ID {
+	if !m.Control.held() || m.Sight.At < m.Control.Since {
+		return ""
+	}
+	return m.Sight.Stream
+}
+
 // sightIsCurrent reports whether Sight is as recent as looking can make it.
 func (m *Machine) sightIsCurrent(now clock.Time) bool {
 	return m.Control.Fresh || m.Control.LookedAt != 0 && now.Sub(m.Control.Since) > 3*longestTick
@@ -75,6 +84,9 @@ func (m *Machine) observed(now clock.Time, intent *Intent, reply cradle.Reply) {
 	lastLook := m.Control.LookedAt
 	m.Control.LookedAt = intent.At
 	uploaded := m.Tick.learn(reply.AsOf, lastLook, intent.At)
+	if o := reply.Observation; o != nil && crc32.ChecksumIEEE(o.Raw) != m.Sight.Sum {
+		uploaded, m.Tick.Misses = true, 0 // whatever as_of says
+	}
 	// Without a usable as_of, time alone has to vouch for an upload.
 	presumed := reply.AsOf == 0 || now.Sub(max(m.Sight.At, m.Control.Since)) > longestTick
 	if uploaded {
@@ -85,7 +97,7 @@ func (m *Machine) observed(now clock.Time, intent *Intent, reply cradle.Reply) {
 	}
 	if o := reply.Observation; o != nil {
 		m.watchForReload(now, o, lastLook)
-		if uploaded || presumed || lastLook == 0 || o.Speech.Stream != m.Sight.Stream {
+		if uploaded || presumed || lastLook == 0 {
 			m.see(now, o)
 		}
 		m.Control.Fresh = m.Control.Fresh || lastLook != 0 && (uploaded || presumed)
@@ -105,7 +117,7 @@ func (m *Machine) see(now clock.Time, o *cradle.Observation) {
 		s.Action = doing + " · " + s.Action
 	}
 	s.Action = cradle.Clip(s.Action, longestLabel)
-	m.changes.Observation = o.Raw
+	s.Sum, m.changes.Observation = crc32.ChecksumIEEE(o.Raw), o.Raw
 	m.noticeInvitations(o)
 
 	events := o.Speech.Events

@@ -88,6 +88,10 @@ type Release struct {
 	// Commands before CutSeq were withdrawn, by an interrupt or a release, for CutReason.
 	CutSeq    int64  `cbor:"5,keyasint,omitzero"`
 	CutReason string `cbor:"6,keyasint,omitzero"`
+	// OwnCutSeq is an activity's latest interrupt, which withdraws only its own commands.
+	OwnCutSeq int64 `cbor:"7,keyasint,omitzero"`
+	// Ordered is set if an operator asked for the release, and not the session itself for a command that it must be rid of.
+	Ordered bool `cbor:"8,keyasint,omitzero"`
 }
 
 // Backoff is a wait that grows while its cause lasts. The zero value waits for nothing.
@@ -100,6 +104,7 @@ type Backoff struct {
 // backoffs gives the first and the longest wait for each cause.
 var backoffs = map[resource.Obstacle][2]time.Duration{
 	resource.WaitCradle:        {500 * time.Millisecond, 30 * time.Second},
+	resource.WaitConfirmation:  {time.Second, time.Minute},
 	resource.WaitRetryAfter:    {5 * time.Second, time.Minute},
 	resource.WaitKey:           {time.Minute, time.Hour},
 	resource.WaitRuntime:       {2 * time.Second, 30 * time.Second},

@@ -33,6 +33,8 @@ type Tick struct {
 	Misses int `cbor:"5,keyasint,omitzero"`
 	// Steady is set while the latest step between uploads has borne the Period out.
 	Steady bool `cbor:"6,keyasint,omitzero"`
+	// Discrete is set once two polls have found the same as_of. Until then it may be only the time of each request.
+	Discrete bool `cbor:"7,keyasint,omitzero"`
 }
 
 // learn takes the as_of found by a poll sent at asked, when the poll before it
@@ -40,7 +42,7 @@ type Tick struct {
 func (t *Tick) learn(found cradle.Timestamp, askedBefore, asked clock.Time) bool {
 	asOf := clock.Time(found)
 	if asOf == 0 || asOf == t.AsOf {
-		t.Misses++
+		t.Misses, t.Discrete = t.Misses+1, t.Discrete || asOf != 0
 		return false
 	}
 	step := asOf.Sub(t.AsOf)
@@ -95,7 +97,7 @@ func (t *Tick) atMost(ticks int) time.Duration {
 	each := t.Period * 5 / 4
 	if t.Period == 0 {
 		each = longestTick
-	} else if !t.Steady {
+	} else if !t.Steady || !t.Discrete {
 		each = max(each, statedTick)
 	}
 	return time.Duration(ticks)*each + firstGap

@@ -43,7 +43,7 @@ func TestPollsFollowTheTick(t *testing.T) {
 				t.Logf("median %s, worst %s, %.2f polls a tick", delays[30], delays[59], pollsEach)
 				require.Less(t, delays[30], c.median)
 				require.Less(t, pollsEach, c.pollsEach)
-				for i := range looks[1:] {
+				for i := range looks[2:] { // the last comes after the work, at leisure
 					require.Less(t, looks[i+1].At.Sub(looks[i].At), 2*c.tick+2*time.Second, "the results must not crowd out the observations")
 				}
 			})

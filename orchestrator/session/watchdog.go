@@ -43,11 +43,11 @@ func (m *Machine) watchForReload(now clock.Time, o *cradle.Observation, lastLook
 		return
 	}
 	w := &m.Watch
-	if m.Sight.Stream != "" && o.Speech.Stream != "" && o.Speech.Stream != m.Sight.Stream {
+	if before := m.currentStream(); before != "" && o.Speech.Stream != "" && o.Speech.Stream != before {
 		w.ReloadAt, w.Stranded = now, m.Control.Fresh && w.Since != 0 && w.Since < lastLook
 	}
 	switch phase := o.Action.Phase; {
-	case phase == "moving" || phase == "acting" || phase == "arrived" && m.sent[0].Verb == cradle.VerbGoto,
+	case phase == "moving" || phase == "acting",
 		slices.ContainsFunc(o.Games, func(t cradle.Table) bool { return !t.Over && t.Seat(o.Agent.ID) >= 0 }):
 		w.IdleSince, w.WorkSeenAt = 0, now
 	case !slices.Contains([]string{"idle", "arrived", "completed", "failed", "cancelled"}, phase):
@@ -83,7 +83,9 @@ func (m *Machine) checkForHang(now clock.Time) {
 	}
 	grace := m.Tick.atMost(3)
 	dropped := w.ReloadAt != 0 && now.Sub(w.ReloadAt) >= grace && (w.Stranded || idleFor >= grace)
-	if !oldest.inDoubt() && (dropped || idleFor >= idlePatience || now.Sub(max(w.Since, w.WorkSeenAt)) >= unclearPatience) {
-		m.Release.Owed = true
+	// To wait, or to stay beside a thing, may well show as doing nothing.
+	lingering := oldest.Phase == cradle.Started && (oldest.Verb == cradle.VerbWait || oldest.Verb == cradle.VerbGoto)
+	if !oldest.inDoubt() && (dropped || idleFor >= idlePatience && !lingering || now.Sub(max(w.Since, w.WorkSeenAt)) >= unclearPatience) {
+		m.Release.Owed, m.Release.Ordered = true, false
 	}
 }
