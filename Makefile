@@ -18,8 +18,8 @@ check: test simulate lint vet check-format check-modules check-generated check-c
 test: ## Run the tests with the race detector
 	go test -race ./...
 
-simulate: ## Run the session's simulation at full size, which is too slow under the race detector
-	go test ./orchestrator/session/
+simulate: ## Run the session's simulation and the bots' games at full size, which is too slow under the race detector
+	go test ./orchestrator/session/ ./brain/
 
 lint: ## Run golangci-lint on code and tests
 	golangci-lint run ./...

@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -28,6 +29,7 @@ type bench struct {
 	b       *testing.B
 	arrived chan time.Time
 	agents  int
+	brain   string
 }
 
 func newBench(b *testing.B) *bench {
@@ -75,7 +77,7 @@ func (bn *bench) enrol(n int) []string {
 	names := make([]string, n)
 	bn.together(n, func(i int) error {
 		names[i] = fmt.Sprint("agent-", bn.agents+i)
-		_, err := bn.AddAgent(bn.b.Context(), resource.NewAgent{Name: names[i], Key: "key-" + uuid.NewString(), Brain: resource.BrainBot})
+		_, err := bn.AddAgent(bn.b.Context(), resource.NewAgent{Name: names[i], Key: "key-" + uuid.NewString(), Brain: bn.brain})
 		return err
 	})
 	bn.agents += n
@@ -149,6 +151,42 @@ func BenchmarkRequests(b *testing.B) {
 						require.NoError(b, err)
 					}
 				})
+			}
+		})
+	}
+}
+
+// BenchmarkTournament plays quick games at the gateway, so that it measures the running of a tournament and not the thinking.
+func BenchmarkTournament(b *testing.B) {
+	for _, c := range []struct {
+		format   string
+		entrants int
+	}{{"round_robin", 20}, {"round_robin", 200}, {"swiss", 100}, {"swiss", 1000}, {"knockout", 1000}} {
+		b.Run(fmt.Sprint(c.format, " of ", c.entrants), func(b *testing.B) {
+			bn, ctx := newBench(b), b.Context()
+			bn.brain = "bot-random"
+			request := resource.NewTournament{Format: c.format, Players: bn.enrol(c.entrants)}
+			request.Game, request.Venue = "connect4", resource.VenueGateway
+			started, games := time.Now(), 0
+			var tournament resource.Tournament
+			for b.Loop() {
+				var err error
+				for tournament, err = bn.StartTournament(ctx, request, ""); err == nil && !tournament.State.Ended(); {
+					tournament, err = bn.Tournament(ctx, tournament.PublicID, time.Minute)
+				}
+				require.NoError(b, err)
+				games += tournament.Progress.Ended
+			}
+			b.ReportMetric(float64(games)/time.Since(started).Seconds(), "games/s")
+			for unit, call := range map[string]func() error{
+				"forecast-ms":  func() error { _, err := bn.Forecast(ctx, request); return err },
+				"standings-ms": func() error { _, err := bn.Tournament(ctx, tournament.PublicID, 0); return err },
+				"record-ms":    func() error { return bn.TournamentRecord(ctx, io.Discard, tournament.PublicID, "json") },
+				"ladder-ms":    func() error { _, err := bn.Leaderboard(ctx, "connect4", resource.Page{}); return err },
+			} {
+				asked := time.Now()
+				require.NoError(b, call())
+				b.ReportMetric(time.Since(asked).Seconds()*1000, unit)
 			}
 		})
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"cradle-gateway/orchestrator"
@@ -57,11 +58,16 @@ func (k *Desk[S, R]) Once(ctx context.Context, key string, body any, create func
 
 // FindAll reads the different agents that a field of a request names.
 func (k *Desk[S, R]) FindAll(ctx context.Context, field string, refs []string) ([]orchestrator.Agent, error) {
-	agents, places := make([]orchestrator.Agent, len(refs)), map[string]int{}
+	agents, failures := make([]orchestrator.Agent, len(refs)), make([]error, len(refs))
+	var reads sync.WaitGroup // together, they share a few round trips
 	for i, ref := range refs {
-		var err error
-		if agents[i], err = k.Find(ctx, fmt.Sprintf("%s[%d]", field, i), ref); err != nil {
-			return nil, err
+		reads.Go(func() { agents[i], failures[i] = k.Find(ctx, fmt.Sprintf("%s[%d]", field, i), ref) })
+	}
+	reads.Wait()
+	places := map[string]int{}
+	for i := range agents {
+		if failures[i] != nil {
+			return nil, failures[i]
 		}
 		if first, repeated := places[agents[i].ID]; repeated {
 			return nil, resource.Invalid(field, "names %s twice, at %d and %d; it takes different agents", agents[i].Name, first, i)
