@@ -44,6 +44,8 @@ func TestEachMethodCallsItsRoute(t *testing.T) {
 		require.NoError(t, err)
 		return seen
 	}
+	fetched := func(err error) string { return sent(nil, err) }
+	answer, cup := resource.Answer{Agent: "a"}, resource.NewTournament{Format: "swiss", Play: resource.Play{Game: "go"}}
 	ctx, page := t.Context(), resource.Page{Limit: 2, Cursor: "a&b"}
 	submission := resource.Submission{Commands: []json.RawMessage{[]byte(`{"verb":"rest"}`)}, ExpiresIn: new(5)}
 	for want, got := range map[string]string{
@@ -71,6 +73,24 @@ func TestEachMethodCallsItsRoute(t *testing.T) {
 		`GET /matches/m1?wait=1s`:                       sent(c.Match(ctx, "m1", time.Second)),
 		`GET /matches?cursor=a%26b&limit=2`:             sent(c.Matches(ctx, page)),
 		`POST /matches/m1/cancel`:                       sent(c.CancelMatch(ctx, "m1")),
+
+		`POST /matches/m1/accept {"agent":"a"}`:     sent(c.Accept(ctx, "m1", answer)),
+		`POST /matches/m1/decline {"agent":"a"}`:    sent(c.Decline(ctx, "m1", answer)),
+		`POST /matches/m1/resign {"agent":"a"}`:     sent(c.Resign(ctx, "m1", answer)),
+		`GET /matches/m1/record?format=sgf`:         fetched(c.MatchRecord(ctx, io.Discard, "m1", "sgf")),
+		`GET /agents/mira/tables?wait=1s`:           sent(c.Tables(ctx, "mira", time.Second)),
+		`GET /leaderboards/go?cursor=a%26b&limit=2`: sent(c.Leaderboard(ctx, "go", page)),
+
+		`POST /tournaments k3 {"format":"swiss","game":"go"}`:             sent(c.StartTournament(ctx, cup, "k3")),
+		`POST /tournaments {"format":"swiss","dry_run":true,"game":"go"}`: sent(c.Forecast(ctx, cup)),
+		`GET /tournaments/t1?wait=1s`:                                     sent(c.Tournament(ctx, "t1", time.Second)),
+		`GET /tournaments?cursor=a%26b&limit=2`:                           sent(c.Tournaments(ctx, page)),
+		`GET /tournaments/t1/games?cursor=a%26b&limit=2`:                  sent(c.Games(ctx, "t1", page)),
+		`POST /tournaments/t1/pause`:                                      sent(c.PauseTournament(ctx, "t1")),
+		`POST /tournaments/t1/resume`:                                     sent(c.ResumeTournament(ctx, "t1")),
+		`POST /tournaments/t1/cancel`:                                     sent(c.CancelTournament(ctx, "t1")),
+		`POST /tournaments/t1/withdraw {"agent":"a"}`:                     sent(c.Withdraw(ctx, "t1", "a")),
+		`GET /tournaments/t1/record`:                                      fetched(c.TournamentRecord(ctx, io.Discard, "t1", "")),
 	} {
 		require.Equal(t, want, got)
 	}

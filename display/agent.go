@@ -9,6 +9,11 @@ import (
 	"cradle-gateway/resource"
 )
 
+var acceptNotes = map[string]string{
+	resource.AcceptAuto: " (at once)",
+	resource.AcceptAsk:  " (each invitation waits for an answer)",
+}
+
 // Agents draws the fleet, an agent a row.
 func Agents(agents []resource.Agent) string {
 	heading := []string{"NAME", "STATE", "BRAIN", "TAGS", "PLACE", "PENDING", "ACTIONS LEFT", "DAY LEFT", "WAITING FOR"}
@@ -28,6 +33,9 @@ func Agent(a resource.Agent) string {
 	t.field("State", string(a.State))
 	t.field("Brain", a.Brain)
 	t.field("Tags", strings.Join(a.Tags, ", "))
+	t.field("Plays", cmp.Or(strings.Join(a.Policy.Games, ", "), "no game"))
+	t.field("Invited by", cmp.Or(strings.Join(a.Policy.From, ", "), "nobody"))
+	t.field("Accepts", a.Policy.Accept+acceptNotes[a.Policy.Accept])
 	t.field("Place", cmp.Or(a.Place, a.Scene))
 	t.field("Action", a.Action)
 	t.field("Observed", moment(a.ObservedAt))

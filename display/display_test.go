@@ -2,6 +2,7 @@ package display_test
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -81,7 +82,25 @@ func TestNoTextReachesTheTerminalAsAControl(t *testing.T) {
 		command := resource.Command{ID: s, Verb: s, Args: json.RawMessage(s), Note: s, Reason: &s, Detail: s}
 		talk := resource.Talk{Activity: activity, Agents: []string{s}, Lines: []resource.Line{{Agent: s, Text: s}}}
 		match := resource.Match{Activity: activity, Game: s, Players: []string{s}, Seats: []string{s}, Turn: &s, Winner: &s}
-		return display.Agent(agent) + display.Agents([]resource.Agent{agent}) +
+		move := resource.Move{s: json.RawMessage(s), "player": json.RawMessage(s)}
+		match.Moves, match.Invited, match.Score, match.Ratings = []resource.Move{move}, []string{s}, s, []resource.RatingChange{{Agent: s}}
+		chess := resource.Match{Game: "chess", Seats: []string{s}, Position: resource.Position{Pieces: slices.Repeat([]string{s}, 64)}}
+		poker := resource.Match{Game: "poker", Seats: []string{s}, Position: resource.Position{Hands: [][]int{{0}}}}
+		players := []resource.TablePlayer{{Name: s}}
+		tables := []resource.Table{
+			{ID: s, Game: s, Status: resource.TablePlaying, Players: players, Legal: []map[string]json.RawMessage{move}},
+			{ID: s, Game: s, Status: s, Players: players, Over: true, Reason: s},
+		}
+		tournament := resource.Tournament{
+			Activity: activity, Name: s, Game: s, Format: s, Winner: &s, TieBreaks: []string{s},
+			Standings: []resource.Standing{{Agent: s, TieBreaks: []float64{1}}},
+		}
+		return display.Match(chess) + display.Match(poker) + display.Tables(tables) +
+			display.Tournament(tournament) + display.Tournaments([]resource.Tournament{tournament}) +
+			display.Pairings([]resource.Pairing{{Players: []string{s}, Result: &s, Match: &s}}) +
+			display.Forecast(resource.Forecast{Detail: s, Spend: []resource.Spend{{Agent: s}}}, resource.Venue(s)) +
+			display.Leaderboard(resource.Leaderboard{Game: s}) + display.Leaderboard(resource.Leaderboard{Ratings: []resource.Rating{{Agent: s}}}) +
+			display.Agent(agent) + display.Agents([]resource.Agent{agent}) +
 			display.Command(command) + display.Queue([]resource.Command{command}) + display.History([]resource.Command{command}) +
 			display.Talk(talk) + display.Talks([]resource.Talk{talk}) + display.Match(match) + display.Matches([]resource.Match{match})
 	}

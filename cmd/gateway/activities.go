@@ -14,7 +14,7 @@ import (
 	"cradle-gateway/resource"
 )
 
-// activityKind is what the subcommands for talks and for matches differ in.
+// activityKind is what the subcommands for talks, matches and tournaments differ in.
 type activityKind[T any] struct {
 	singular string
 	plural   resource.Kind
@@ -23,35 +23,36 @@ type activityKind[T any] struct {
 	list     func(context.Context, remote, resource.Page) error
 	common   func(T) resource.Activity
 	draw     func(T) string
+	// follow, if it is set, waits for the end in place of a silent long poll.
+	follow func(context.Context, remote, T) (T, error)
 }
 
-// activityStart starts an activity from a subcommand's arguments.
-type activityStart[T any] func(ctx context.Context, gateway remote, args []string, staging resource.Staging, idempotencyKey string) (T, error)
-
-// startCommand makes the subcommand that starts one, such as `talk`.
-func (k activityKind[T]) startCommand(use, short string, least, most int, start activityStart[T]) *cobra.Command {
-	var (
-		venue, key string
-		pace       seconds
-		wait       bool
-	)
-	cmd := clientCommand(use, short, least, most, func(ctx context.Context, gateway remote, args []string) error {
-		key = cmp.Or(key, uuid.NewString())
-		activity, err := start(ctx, gateway, args, resource.Staging{Venue: resource.Venue(venue), Pace: float64(pace)}, key)
-		if err != nil {
-			return unconfirmed(err, "idempotency-key", key)
-		}
-		return k.report(ctx, gateway, activity, wait, true)
-	})
-	cmd.Flags().StringVar(&venue, "venue", "", "world (in Cradle), gateway (not in Cradle) or auto (default auto)")
-	cmd.Flags().Var(&pace, "pace", "the least time between turns")
-	cmd.Flags().StringVar(&key, "idempotency-key", "", "a repeat with the same key starts nothing new (default: a new one)")
-	k.waitFlag(cmd, &wait)
-	return cmd
+// startFlags are the flags of every subcommand that starts an activity.
+type startFlags struct {
+	staging        resource.Staging
+	idempotencyKey string
+	wait           bool
 }
 
-// listCommand makes the subcommand that lists, shows and cancels them, such as `talks`.
-func (k activityKind[T]) listCommand() *cobra.Command {
+func (k activityKind[T]) declareStart(cmd *cobra.Command, flags *startFlags) {
+	cmd.Flags().StringVar((*string)(&flags.staging.Venue), "venue", "", "world (in Cradle), gateway (not in Cradle) or auto (default auto)")
+	cmd.Flags().Var((*seconds)(&flags.staging.Pace), "pace", "the least time between turns")
+	cmd.Flags().StringVar(&flags.idempotencyKey, "idempotency-key", "", "a repeat with the same key starts nothing new (default: a new one)")
+	k.waitFlag(cmd, &flags.wait)
+}
+
+// start has create start one under an idempotency key, and reports it.
+func (k activityKind[T]) start(ctx context.Context, gateway remote, flags startFlags, create func(idempotencyKey string) (T, error)) error {
+	key := cmp.Or(flags.idempotencyKey, uuid.NewString())
+	activity, err := create(key)
+	if err != nil {
+		return unconfirmed(err, "idempotency-key", key)
+	}
+	return k.report(ctx, gateway, activity, flags.wait, true)
+}
+
+// listCommand makes the subcommand that lists, shows and cancels them, such as `talks`, with any more that the kind has.
+func (k activityKind[T]) listCommand(short string, more ...*cobra.Command) *cobra.Command {
 	lister := func(use, short string) *cobra.Command {
 		var page resource.Page
 		cmd := clientCommand(use, short, 0, 0, func(ctx context.Context, gateway remote, _ []string) error {
@@ -69,18 +70,23 @@ func (k activityKind[T]) listCommand() *cobra.Command {
 		return k.report(ctx, gateway, activity, wait, wait)
 	})
 	k.waitFlag(show, &wait)
-	cancel := clientCommand("cancel ID", "End a "+k.singular+" early", 1, 1, func(ctx context.Context, gateway remote, args []string) error {
-		activity, err := k.cancel(gateway.Client, ctx, args[0])
+
+	plural := string(k.plural)
+	cmd := lister(plural, short)
+	cmd.AddCommand(lister("list", "List "+plural+", newest first"), show, k.changeCommand("cancel", "End a "+k.singular+" early", k.cancel))
+	cmd.AddCommand(more...)
+	return cmd
+}
+
+// changeCommand makes a subcommand that does something to one, and prints it.
+func (k activityKind[T]) changeCommand(name, short string, change func(*client.Client, context.Context, string) (T, error)) *cobra.Command {
+	return clientCommand(name+" ID", short, 1, 1, func(ctx context.Context, gateway remote, args []string) error {
+		activity, err := change(gateway.Client, ctx, args[0])
 		if err != nil {
 			return err
 		}
 		return gateway.print(activity, k.draw(activity))
 	})
-
-	plural := string(k.plural)
-	cmd := lister(plural, "List, show and cancel "+plural)
-	cmd.AddCommand(lister("list", "List "+plural+", newest first"), show, cancel)
-	return cmd
 }
 
 func (k activityKind[T]) waitFlag(cmd *cobra.Command, wait *bool) {
@@ -92,9 +98,13 @@ func (k activityKind[T]) report(ctx context.Context, gateway remote, activity T,
 	id := k.common(activity).PublicID
 	if wait {
 		var err error
-		activity, err = awaitEnd(ctx, gateway, k.singular+" "+id, activity,
-			func(a T) bool { return k.common(a).State.Ended() },
-			func() (T, error) { return k.read(gateway.Client, ctx, id, longPoll) })
+		if k.follow != nil {
+			activity, err = k.follow(ctx, gateway, activity)
+		} else {
+			activity, err = awaitEnd(ctx, gateway, k.singular+" "+id, activity,
+				func(a T) bool { return k.common(a).State.Ended() },
+				func() (T, error) { return k.read(gateway.Client, ctx, id, longPoll) })
+		}
 		if err != nil {
 			return err
 		}

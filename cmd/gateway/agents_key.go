@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,18 +17,17 @@ const maxKeyInput = 8 << 10
 // file. As an argument it would show in the shell's history and the process list.
 func readKey(cmd *cobra.Command) (string, error) {
 	read := func() ([]byte, error) { return io.ReadAll(io.LimitReader(cmd.InOrStdin(), maxKeyInput+1)) }
-	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		terminal := int(file.Fd())
-		state, err := term.GetState(terminal)
+	if keyboard, ok := terminal(cmd.InOrStdin()); ok {
+		state, err := term.GetState(keyboard)
 		if err != nil {
 			return "", err
 		}
 		defer func() { // after Ctrl-C, nothing else would turn the echo back on
-			_ = term.Restore(terminal, state)
+			_ = term.Restore(keyboard, state)
 			cmd.PrintErrln()
 		}()
 		cmd.PrintErr("Cradle key (not shown): ")
-		read = func() ([]byte, error) { return term.ReadPassword(terminal) }
+		read = func() ([]byte, error) { return term.ReadPassword(keyboard) }
 	}
 
 	input, err := interruptibly(cmd.Context(), read)

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"cradle-gateway/client"
 	"cradle-gateway/config"
@@ -31,7 +33,8 @@ const (
 func clientCommands() []*cobra.Command {
 	return []*cobra.Command{
 		agentsCommand(), sendCommand(), commandsCommand(),
-		talkCommand(), talkKind.listCommand(), matchCommand(), matchKind.listCommand(),
+		talkCommand(), talkKind.listCommand("List, show and cancel talks"), matchCommand(), matchesCommand(), tablesCommand(),
+		tournamentCommand(), tournamentsCommand(), leaderboardCommand(),
 	}
 }
 
@@ -157,6 +160,15 @@ func (r remote) notice(text string) {
 	}
 }
 
+// terminal gives the descriptor of a stream that is a terminal.
+func terminal(stream any) (descriptor int, ok bool) {
+	file, isFile := stream.(*os.File)
+	if !isFile {
+		return 0, false
+	}
+	return int(file.Fd()), term.IsTerminal(int(file.Fd()))
+}
+
 func pageFlags(cmd *cobra.Command, page *resource.Page) {
 	cmd.Flags().IntVar(&page.Limit, "limit", resource.DefaultPageSize, "how many to list")
 	cmd.Flags().StringVar(&page.Cursor, "cursor", "", "where the page before left off")
@@ -167,11 +179,20 @@ func awaitEnd[T any](ctx context.Context, gateway remote, what string, latest T,
 	if !ended(latest) {
 		gateway.notice("Waiting for " + what + " to end. Ctrl-C stops only the waiting.")
 	}
-	for !ended(latest) {
+	latest, err := poll(ctx, latest, ended, read)
+	if err != nil {
+		err = fmt.Errorf("stopped waiting for %s, which is not cancelled: %w", what, err)
+	}
+	return latest, err
+}
+
+// poll reads something again and again until it is done, or a read fails.
+func poll[T any](ctx context.Context, latest T, done func(T) bool, read func() (T, error)) (T, error) {
+	for !done(latest) {
 		gap := time.After(repollGap)
 		var err error
 		if latest, err = read(); err != nil {
-			return latest, fmt.Errorf("stopped waiting for %s, which is not cancelled: %w", what, err)
+			return latest, err
 		}
 		select {
 		case <-gap:

@@ -61,5 +61,8 @@ func (r remote) reportCommand(ctx context.Context, agent string, command resourc
 	if err := r.print(command, display.Command(command)); err != nil || command.Phase == cradle.Completed {
 		return err
 	}
+	if command.Detail != "" {
+		return fmt.Errorf("command %s ended as %s: %s", id, display.Phase(command), command.Detail)
+	}
 	return fmt.Errorf("command %s ended as %s", id, display.Phase(command))
 }

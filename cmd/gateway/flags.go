@@ -37,3 +37,24 @@ func (s *seconds) Set(text string) error {
 func (s *seconds) String() string { return fmt.Sprint(float64(*s)) }
 
 func (*seconds) Type() string { return "duration" }
+
+// optional is a flag for a whole number that stays nil unless it is given, so that 0 reaches the gateway as 0.
+type optional[T int | uint64] struct{ target **T }
+
+func (o optional[T]) Set(text string) error {
+	number, err := strconv.ParseUint(text, 10, 64)
+	if err != nil || T(number) < 0 {
+		return errors.New("must be a whole number, and not negative")
+	}
+	*o.target = new(T(number))
+	return nil
+}
+
+func (o optional[T]) String() string {
+	if *o.target == nil {
+		return ""
+	}
+	return fmt.Sprint(**o.target)
+}
+
+func (optional[T]) Type() string { return "int" }

@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"cradle-gateway/client"
 	"cradle-gateway/display"
+	"cradle-gateway/games"
 	"cradle-gateway/resource"
 )
 
@@ -23,11 +26,54 @@ var matchKind = activityKind[resource.Match]{
 	},
 }
 
+// gameHelp ends the help of a subcommand that takes a GAME.
+var gameHelp = ".\n\nGAME is one of: " + strings.Join(games.Names(), ", ") + "."
+
 func matchCommand() *cobra.Command {
-	cmd := matchKind.startCommand("match GAME A B", "Have A invite B to a game", 3, 3,
-		func(ctx context.Context, gateway remote, args []string, staging resource.Staging, key string) (resource.Match, error) {
-			return gateway.StartMatch(ctx, resource.NewMatch{Players: args[1:], Play: resource.Play{Game: args[0], Staging: staging}}, key)
+	var request resource.NewMatch
+	var flags startFlags
+	cmd := clientCommand("match GAME A [B]", "Have A invite B, or one of the game's own characters, to a game", 2, 3,
+		func(ctx context.Context, gateway remote, args []string) error {
+			request.Game, request.Players, request.Staging = args[0], args[1:], flags.staging
+			if (len(request.Players) == 2) == (request.Character != "") {
+				return errors.New("name two players, or one player and a --character")
+			}
+			return matchKind.start(ctx, gateway, flags, func(key string) (resource.Match, error) { return gateway.StartMatch(ctx, request, key) })
 		})
-	cmd.Example = "  gateway match connect4 mira 하늘 --pace 1s --wait"
+	cmd.Long = cmd.Short + gameHelp
+	cmd.Example = "  gateway match chess mira 하늘 --pace 1s --wait\n  gateway match go mira --character any"
+	cmd.Flags().StringVar(&request.Character, "character", "", "in place of B, a character in A's world: its ID, or "+resource.AnyCharacter)
+	matchKind.declareStart(cmd, &flags)
+	playFlags(cmd, &request.Play)
+	return cmd
+}
+
+// playFlags declares the flags that matches and tournaments share.
+func playFlags(cmd *cobra.Command, play *resource.Play) {
+	cmd.Flags().Var((*seconds)(&play.MoveTime), "move-time", "how long an external brain has for each move (default 2m)")
+	cmd.Flags().Var((*seconds)(&play.InvitationTime), "invitation-time", "how long a player that is asked has to accept (default 2m)")
+	cmd.Flags().Var(optional[uint64]{&play.Seed}, "seed", "makes the bots' choices repeatable (default: a random one)")
+}
+
+func matchesCommand() *cobra.Command {
+	return matchKind.listCommand("List, show, answer and play matches",
+		answerCommand("accept", "Accept an invitation for an agent", (*client.Client).Accept),
+		answerCommand("decline", "Decline an invitation for an agent", (*client.Client).Decline),
+		answerCommand("resign", "Give a match up for an agent", (*client.Client).Resign),
+		moveCommand(),
+		recordCommand("Write a match's record", "pgn (chess), sgf (go) or json", (*client.Client).MatchRecord),
+	)
+}
+
+func answerCommand(name, short string, tell func(*client.Client, context.Context, string, resource.Answer) (resource.Match, error)) *cobra.Command {
+	var reason string
+	cmd := clientCommand(name+" ID AGENT", short, 2, 2, func(ctx context.Context, gateway remote, args []string) error {
+		match, err := tell(gateway.Client, ctx, args[0], resource.Answer{Agent: args[1], Reason: reason})
+		if err != nil {
+			return err
+		}
+		return gateway.print(match, display.Match(match))
+	})
+	cmd.Flags().StringVar(&reason, "reason", "", "why; the match keeps it if an invitation is turned down")
 	return cmd
 }

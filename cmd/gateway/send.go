@@ -35,14 +35,7 @@ func sendCommand() *cobra.Command {
 			if flags.Changed("expires-in") {
 				submission.ExpiresIn = new(int(math.Ceil(float64(expiresIn))))
 			}
-			receipt, err := gateway.Submit(ctx, agent, submission)
-			if err != nil {
-				return unconfirmed(err, "id", command.ID)
-			}
-			if len(receipt.Commands) != 1 {
-				return fmt.Errorf("the gateway's receipt lists %d commands for the one sent", len(receipt.Commands))
-			}
-			return gateway.reportCommand(ctx, agent, receipt.Commands[0], wait)
+			return gateway.submit(ctx, agent, command.ID, submission, wait)
 		})
 	cmd.Long = "Queue a command for an agent.\n\n" +
 		"A value is text unless the verb takes a number, a boolean or a list there. name:=JSON sends JSON as written."
@@ -56,4 +49,16 @@ func sendCommand() *cobra.Command {
 	flags.Var(&expiresIn, "expires-in", "cancel the command if it has not been sent by then")
 	flags.BoolVar(&wait, "wait", false, commandWaitUsage)
 	return cmd
+}
+
+// submit sends a submission of one command, whose ID is id, and reports that command.
+func (r remote) submit(ctx context.Context, agent, id string, submission resource.Submission, wait bool) error {
+	receipt, err := r.Submit(ctx, agent, submission)
+	if err != nil {
+		return unconfirmed(err, "id", id)
+	}
+	if len(receipt.Commands) != 1 {
+		return fmt.Errorf("the gateway's receipt lists %d commands for the one sent", len(receipt.Commands))
+	}
+	return r.reportCommand(ctx, agent, receipt.Commands[0], wait)
 }

@@ -21,7 +21,7 @@ func encodeCommand(command cradle.Command, object string, pairs []string) (json.
 		name, forced := strings.CutSuffix(name, ":")
 		switch {
 		case !paired || name == "":
-			return nil, fmt.Errorf("argument %d after the verb must be name=value; quote a value that has spaces, as in text='Good morning'", i+1)
+			return nil, fmt.Errorf("argument %d of %s must be name=value; quote a value that has spaces, as in text='Good morning'", i+1, command.Verb)
 		case args[name] != nil:
 			return nil, fmt.Errorf("%s is given twice", name)
 		case forced && !json.Valid([]byte(text)):

@@ -42,8 +42,8 @@ func TestSendRefusesMalformedArguments(t *testing.T) {
 		{"null", "text=a", "--args must be a JSON object"},
 		{"[1]", "", "--args must be a JSON object"},
 		{`{"text":"a"}`, "text=b", "text is given twice"},
-		{"", "text=Good morning", "argument 2 after the verb must be name=value"},
-		{"", "=a", "argument 1 after the verb must be name=value"},
+		{"", "text=Good morning", "argument 2 of say must be name=value"},
+		{"", "=a", "argument 1 of say must be name=value"},
 		{"", "text:=hello", "text:= must be followed by JSON"},
 	} {
 		_, err := encodeCommand(cradle.Command{Verb: "say"}, tc.object, strings.Fields(tc.pairs))

@@ -24,10 +24,14 @@ var talkKind = activityKind[resource.Talk]{
 }
 
 func talkCommand() *cobra.Command {
-	cmd := talkKind.startCommand("talk A B LINE...", "Have two agents speak lines in turn, A first", 3, anyNumber,
-		func(ctx context.Context, gateway remote, args []string, staging resource.Staging, key string) (resource.Talk, error) {
-			return gateway.StartTalk(ctx, resource.NewTalk{Agents: args[:2], Lines: args[2:], Staging: staging}, key)
+	var flags startFlags
+	cmd := clientCommand("talk A B LINE...", "Have two agents speak lines in turn, A first", 3, anyNumber,
+		func(ctx context.Context, gateway remote, args []string) error {
+			return talkKind.start(ctx, gateway, flags, func(key string) (resource.Talk, error) {
+				return gateway.StartTalk(ctx, resource.NewTalk{Agents: args[:2], Lines: args[2:], Staging: flags.staging}, key)
+			})
 		})
+	talkKind.declareStart(cmd, &flags)
 	cmd.Example = "  gateway talk mira 하늘 'Any luck fishing?' '두 마리 잡았어.' --wait"
 	return cmd
 }

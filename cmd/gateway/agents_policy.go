@@ -1,0 +1,57 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"cradle-gateway/games"
+	"cradle-gateway/resource"
+)
+
+// The words that put a part of a policy back to its default.
+const (
+	allGames      = "all"
+	defaultAccept = "default"
+)
+
+// policyFlags are the parts of a policy that a command line gives. A list that is not given is nil.
+type policyFlags resource.Policy
+
+func (f *policyFlags) declare(flags *pflag.FlagSet) {
+	flags.StringSliceVar(&f.Games, "games", nil, `the games that it plays: a list such as chess,go, or all (the default), or "" for none`)
+	flags.StringSliceVar(&f.From, "from", nil, `who may invite it: a list of names, tag:TAG, fleet or anyone (the default), or "" for nobody`)
+	flags.StringVar(&f.Accept, "accept", "", "auto, ask, or default: ask for an external brain, and auto for any other")
+}
+
+func (f *policyFlags) given() bool { return f.Games != nil || f.From != nil || f.Accept != "" }
+
+func (f *policyFlags) applyTo(policy resource.Policy) resource.Policy {
+	if slices.Equal(f.Games, []string{allGames}) {
+		policy.Games = nil
+	} else if f.Games != nil {
+		policy.Games = f.Games
+	}
+	if f.From != nil {
+		policy.From = f.From
+	}
+	if f.Accept == defaultAccept {
+		policy.Accept = ""
+	} else if f.Accept != "" {
+		policy.Accept = f.Accept
+	}
+	return policy
+}
+
+// withoutDefaults empties the parts of an agent's policy whose defaults can move. Sent back
+// as shown, they would be pinned: an external agent that became a bot would still wait to be asked.
+func withoutDefaults(agent resource.Agent) resource.Policy {
+	policy := agent.Policy
+	if slices.Equal(policy.Games, games.Names()) {
+		policy.Games = nil
+	}
+	if (policy.Accept == resource.AcceptAsk) == (agent.Brain == resource.BrainExternal) {
+		policy.Accept = ""
+	}
+	return policy
+}

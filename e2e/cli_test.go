@@ -1,0 +1,119 @@
+package e2e
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"cradle-gateway/redistest"
+	"cradle-gateway/resource"
+	"cradle-gateway/sandbox"
+)
+
+// enrol adds agents with the same flags, each in a browser of its own.
+func (s *site) enrol(names []string, flags ...string) {
+	for _, name := range names {
+		account := s.world.AddWorld(time.Now(), sandbox.Original, sandbox.Character{Name: name})[0]
+		s.must(account.Key, append([]string{"agents", "add", name}, flags...)...)
+	}
+}
+
+// printed runs a client command with --json, and decodes what it prints.
+func printed[T any](s *site, args ...string) (value T) {
+	s.t.Helper()
+	require.NoError(s.t, json.Unmarshal([]byte(s.must("", append(args, "--json")...)), &value))
+	return value
+}
+
+// refused runs a client command that must fail, and returns all that it printed.
+func (s *site) refused(args ...string) string {
+	s.t.Helper()
+	output, err := s.run("", args...)
+	require.EqualError(s.t, err, "exit status 1", output)
+	return output
+}
+
+func TestTheCommandLineRunsATournamentByTag(t *testing.T) {
+	s := newSite(t, sandbox.Options{})
+	s.env["GATEWAY_REDIS"] = redistest.StartTCP(t).URL()
+	s.serve()
+	s.enrol([]string{"Ari", "보라", "Cleo"}, "--brain", "bot-random", "--tag", "club")
+	s.enrol([]string{"Dov"}, "--brain", "bot-random")
+
+	require.Regexp(t, `(?s)Games +3\n.*Fits +yes\n.*보라 +0 `, s.must("", "tournament", "chess", "--tag", "club", "--dry-run"))
+	require.Regexp(t, `(?s)Fits +no\n.*does not fit`, s.refused("tournament", "chess", "--tag", "club", "--dry-run", "--venue", "world", "--games", "20"))
+	require.Empty(t, printed[resource.TournamentList](s, "tournaments").Tournaments)
+
+	output := s.must("", "tournament", "chess", "--tag", "club", "--name", "Spring Cup", "--venue", "gateway", "--seed", "1", "--wait")
+	require.Regexp(t, `(?s)State +finished.*not in Cradle.*3 of 3 games.*RANK +AGENT +POINTS`, output)
+	require.NotContains(t, output, "Dov")
+	require.NotContains(t, output, "\x1b")
+	id := printed[resource.TournamentList](s, "tournaments").Tournaments[0].PublicID
+	require.Equal(t, 3, strings.Count(s.must("", "tournaments", "record", id), `[Event "Spring Cup"]`))
+
+	path := filepath.Join(t.TempDir(), "standings.csv")
+	s.must("", "tournaments", "record", id, "-o", path)
+	require.Contains(t, s.refused("tournaments", "record", id, "--format", "sgf", "-o", path), "must be one of")
+	file, err := os.Open(path)
+	require.NoError(t, err)
+	defer file.Close()
+	rows, err := csv.NewReader(file).ReadAll()
+	require.NoError(t, err)
+	require.Len(t, rows, 4)
+
+	leaderboard := s.must("", "leaderboard", "chess")
+	for _, row := range rows[1:] {
+		name, record := row[1], strings.Join(row[4:7], "-")
+		require.Regexp(t, `\n`+row[0]+` +`+name+` +`+row[2]+` +2 +`+record, output)
+		require.Regexp(t, name+` +\d+ ±\d+ \(provisional\) +2 +`+record, leaderboard)
+	}
+}
+
+func TestFollowingATournamentRidesOutARestart(t *testing.T) {
+	s := newSite(t, sandbox.Options{})
+	s.env["GATEWAY_REDIS"] = redistest.StartTCP(t).URL()
+	n := s.serve()
+	s.enrol([]string{"Ari", "Bo"}, "--brain", "bot-random", "--accept", "ask")
+	follower := s.launch("tournament", "connect4", "Ari", "Bo", "--venue", "gateway", "--wait")
+	s.find(follower, `(0 of 1 games)`)
+
+	n.kill()
+	s.find(follower, `(waiting for the gateway)`)
+	s.serve("--listen", strings.TrimPrefix(n.url, "http://"))
+	for _, name := range []string{"Ari", "Bo"} {
+		s.must("", "matches", "accept", printed[resource.TableList](s, "tables", name, "--wait").Tables[0].ID, name)
+	}
+	s.find(follower, `(1 of 1 games)[^$]*RANK`)
+	require.NoError(t, follower.exited())
+}
+
+func TestAnExternalPlayerPlaysFromTheCommandLine(t *testing.T) {
+	s := newSite(t, sandbox.Options{})
+	s.env["GATEWAY_REDIS"] = redistest.StartTCP(t).URL()
+	s.serve()
+	s.enrol([]string{"Ari"}, "--brain", "bot-random")
+	s.enrol([]string{"보라"}, "--games", "chess")
+	require.Regexp(t, `Plays +chess\nInvited by +fleet\nAccepts +ask`, s.must("", "agents", "set", "보라", "--from", "fleet"))
+	require.Contains(t, s.refused("match", "go", "Ari", "보라", "--wait"), "does not allow go")
+
+	id := printed[resource.Match](s, "match", "chess", "Ari", "보라", "--venue", "gateway", "--move-time", "10m").PublicID
+	require.Regexp(t, `(?s)Match +`+id+`.*Invited.*Answer by`, s.must("", "tables", "보라", "--wait"))
+	require.Regexp(t, `Yet to accept +보라`, s.must("", "matches", "show", id))
+	s.must("", "matches", "accept", id, "보라")
+	require.Regexp(t, `(?s)To move +보라.*from=e7 to=e5\|e6.*8  r n b q k b n r`, s.must("", "tables", "보라", "--wait"))
+
+	require.Contains(t, s.refused("matches", "move", id, "보라", "from=e7", "to=e4"), "(MOVE_REJECTED): it is not one of the legal moves")
+	require.Contains(t, s.refused("matches", "move", "mistyped", "보라", "from=e7", "to=e5"), "NOT_FOUND")
+	require.Len(t, printed[resource.Match](s, "matches", "show", id).Moves, 1)
+	s.must("", "matches", "move", id, "보라", "from=e7", "to=e5")
+
+	s.must("", "matches", "resign", id, "보라")
+	require.Regexp(t, `(?s)RESIGNED.*Winner +Ari\nRatings +Ari 1662 \(\+162\), 보라 1338 \(-162\)`, s.must("", "matches", "show", id, "--wait"))
+	require.Regexp(t, `(?s)\[Black "보라"\].*1\. \S+ e5 .*1-0`, s.must("", "matches", "record", id))
+}
