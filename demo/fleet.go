@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,17 +19,18 @@ import (
 var (
 	tablePlayers = []string{"하늘", "Bramble"}
 	neighbours   = []string{"소라", "Juniper"}
-	farPlayers   = []string{"Cobalt", "도토리"}
 	penFriends   = []string{"Marlow", "은하"}
+	entrants     = []string{"Cobalt", "나루", thrifty, "도토리"} // the strongest first
 
 	chatterbox = "Pip"   // always has more to say than the minute allows
-	worker     = "나루"    // works in bouts, and is handed back between them
 	thrifty    = "Wren"  // shares its ID with another client, so its day is short
 	flaky      = "Basil" // its runtime comes and goes
 
 	worlds = [][]string{
-		tablePlayers, neighbours, farPlayers[:1], farPlayers[1:], penFriends[:1], penFriends[1:], {chatterbox}, {worker}, {thrifty}, {flaky},
+		tablePlayers, neighbours, penFriends[:1], penFriends[1:], entrants[:1], entrants[1:2], entrants[2:3], entrants[3:], {chatterbox}, {flaky},
 	}
+	// Everyone else has the plain bot.
+	brains = map[string]string{entrants[0]: "bot-hard", entrants[2]: "bot-easy", entrants[3]: "bot-random"}
 )
 
 func limitsFor(name, _ string) resource.Limits {
@@ -57,7 +59,7 @@ func enrol(ctx context.Context, gateway *client.Client, world *sandbox.Sandbox) 
 		}
 		for _, account := range world.AddWorld(time.Now(), sandbox.Original, characters...) {
 			f.ids[account.Name] = account.ID
-			agent := resource.NewAgent{Name: account.Name, Key: account.Key, Tags: []string{tag}, Brain: resource.BrainBot}
+			agent := resource.NewAgent{Name: account.Name, Key: account.Key, Tags: []string{tag}, Brain: cmp.Or(brains[account.Name], resource.BrainBot)}
 			if _, err := gateway.AddAgent(ctx, agent); err != nil {
 				return nil, err
 			}
@@ -68,10 +70,10 @@ func enrol(ctx context.Context, gateway *client.Client, world *sandbox.Sandbox) 
 
 func (f *fleet) live(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	repeat := func(rest time.Duration, round func(context.Context) error) {
+	repeat := func(rest time.Duration, rounds ...func(context.Context) error) {
 		group.Go(func() error {
-			for {
-				if err := round(ctx); err != nil {
+			for i := 0; ; i++ {
+				if err := rounds[i%len(rounds)](ctx); err != nil {
 					return err
 				}
 				select {
@@ -83,11 +85,10 @@ func (f *fleet) live(ctx context.Context) error {
 		})
 	}
 	repeat(8*time.Second, f.play(tablePlayers))
-	repeat(8*time.Second, f.play(farPlayers))
 	repeat(15*time.Second, f.talk(neighbours))
-	repeat(15*time.Second, f.talk(penFriends))
+	repeat(3*time.Second, f.talk(penFriends), f.play(penFriends))
+	repeat(20*time.Second, f.season()...)
 	repeat(10*time.Second, f.keepBusy(chatterbox, 30, remarks))
-	repeat(150*time.Second, f.keepBusy(worker, 5, chores))
 	repeat(time.Minute, f.keepBusy(thrifty, 9, chores))
 	repeat(20*time.Second, f.keepBusy(flaky, 6, chores))
 	online := false

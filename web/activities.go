@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -20,6 +21,8 @@ const (
 	// showcaseDepth and memberDepth are how many of the newest the fleet's and an agent's page look through.
 	showcaseDepth = 12
 	memberDepth   = 50
+	// linger is how long a tournament's game stays after its end, which the next round would otherwise hide at once.
+	linger = 8 * time.Second
 )
 
 // desk reads the activities of one kind, ready to draw.
@@ -57,8 +60,9 @@ func deskOf[T any](source activitySource[T], present func(T) templates.Activity)
 	}
 }
 
-// showcase picks what the fleet page shows. The running IDs bring in any that are too old to be among the newest.
-func (k desk) showcase(ctx context.Context, running []string) (templates.Showcase, error) {
+// showcase picks what the fleet page shows. The running IDs bring in any that are too old to be among the newest,
+// and counted is how many are known by other means to be under way.
+func (k desk) showcase(ctx context.Context, running []string, counted int, now time.Time) (templates.Showcase, error) {
 	var s templates.Showcase
 	candidates, err := k.newest(ctx, showcaseDepth)
 	for _, id := range running {
@@ -76,22 +80,36 @@ func (k desk) showcase(ctx context.Context, running []string) (templates.Showcas
 		for _, a := range candidates {
 			if a.State == state && len(s.Featured) < maxFeatured {
 				s.Featured = append(s.Featured, a)
+			} else if a.State == state {
+				s.More++
 			}
 		}
+	}
+	if len(s.Featured) == maxFeatured {
+		s.More = max(s.More, counted-maxFeatured)
 	}
 	for _, a := range candidates {
 		superseded := slices.ContainsFunc(s.Featured, func(shown templates.Activity) bool { return cast(shown) == cast(a) })
 		switch {
 		case !a.State.Ended():
-		case len(s.Featured) < leastFeatured && !superseded:
+		case len(s.Featured) < leastFeatured && !superseded,
+			len(s.Featured) < maxFeatured && a.Tournament != "" && now.Sub(*a.EndedAt) < linger:
 			s.Featured = append(s.Featured, a)
 		case len(s.Earlier) < maxEarlier:
 			s.Earlier = append(s.Earlier, a)
 		}
 	}
-	// A rematch then takes the place of the game before it, and nothing jumps about.
-	slices.SortStableFunc(s.Featured, func(a, b templates.Activity) int { return strings.Compare(cast(a), cast(b)) })
+	slices.SortStableFunc(s.Featured, byPlace)
 	return s, nil
+}
+
+// byPlace keeps cards from jumping about: a rematch takes the place of the game
+// before it, and a tournament's games follow the rest in the order that they began.
+func byPlace(a, b templates.Activity) int {
+	if a.Tournament == "" && b.Tournament == "" {
+		return strings.Compare(cast(a), cast(b))
+	}
+	return cmp.Or(strings.Compare(a.Tournament, b.Tournament), a.CreatedAt.Compare(b.CreatedAt))
 }
 
 // cast is the same for activities of the same agents.
@@ -110,7 +128,9 @@ func (d *Dashboard) latestOf(ctx context.Context, agent resource.Agent) (latest 
 		if err != nil {
 			return nil, err
 		}
-		i := slices.IndexFunc(newest, func(a templates.Activity) bool { return slices.Contains(a.Members, agent.Name) })
+		i := slices.IndexFunc(newest, func(a templates.Activity) bool {
+			return a.Outsider != agent.Name && slices.Contains(a.Members, agent.Name)
+		})
 		if i >= 0 && (latest == nil || newest[i].CreatedAt.After(latest.CreatedAt)) {
 			latest = &newest[i]
 		}

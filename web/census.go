@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -26,11 +25,14 @@ type tally struct {
 	templates.Totals
 	// running has the IDs of some activities that hold agents.
 	running map[resource.Kind][]string
+	// holding has them all.
+	holding map[resource.Kind]map[string]bool
 }
 
 func (t *tally) add(agents []resource.Agent) {
 	if t.States == nil {
 		t.States, t.running = map[resource.AgentState]int{}, map[resource.Kind][]string{}
+		t.holding = map[resource.Kind]map[string]bool{resource.Matches: {}, resource.Talks: {}}
 	}
 	for _, agent := range agents {
 		t.States[agent.State]++
@@ -38,8 +40,9 @@ func (t *tally) add(agents []resource.Agent) {
 		if templates.NeedsHelp(agent.State) && len(t.Troubled) < maxTroubled {
 			t.Troubled = append(t.Troubled, agent)
 		}
-		if held := agent.Activity; held != nil {
-			if ids := t.running[held.Kind]; len(ids) < maxFeatured && !slices.Contains(ids, held.PublicID) {
+		if held := agent.Activity; held != nil && !t.holding[held.Kind][held.PublicID] {
+			t.holding[held.Kind][held.PublicID] = true
+			if ids := t.running[held.Kind]; len(ids) < maxFeatured {
 				t.running[held.Kind] = append(ids, held.PublicID)
 			}
 		}

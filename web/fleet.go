@@ -32,9 +32,18 @@ func (d *Dashboard) drawFleet(ctx context.Context, paging resource.Page) (templ.
 	}
 	whole := d.census.of(list)
 	view := templates.FleetView{AgentList: list, FirstPage: paging.Cursor == "", Totals: whole.Totals, Now: d.services.Fleet.Now().UTC()}
-	if view.Matches, err = d.desks[resource.Matches].showcase(ctx, whole.running[resource.Matches]); err != nil {
+	if view.Tournaments, err = d.tournaments.read(ctx); err != nil {
 		return nil, err
 	}
-	view.Talks, err = d.desks[resource.Talks].showcase(ctx, whole.running[resource.Talks])
+	// A large fleet's census may be late, or not yet made, when its tournaments already know their games.
+	games := 0
+	for _, t := range view.Tournaments {
+		games += t.Progress.Running
+	}
+	games = max(games, len(whole.holding[resource.Matches]))
+	if view.Matches, err = d.desks[resource.Matches].showcase(ctx, whole.running[resource.Matches], games, view.Now); err != nil {
+		return nil, err
+	}
+	view.Talks, err = d.desks[resource.Talks].showcase(ctx, whole.running[resource.Talks], len(whole.holding[resource.Talks]), view.Now)
 	return templates.Fleet(view), err
 }

@@ -97,9 +97,9 @@ func TestTalksAndMatchesShowWithTheirVenue(t *testing.T) {
 	require.NoError(t, err)
 	match, err = s.Client.Match(t.Context(), match.PublicID, gatewaytest.Patience)
 	require.NoError(t, err)
-	result := "ana Draw"
+	result := "ana 1500 +0 Draw"
 	if match.Winner != nil {
-		result = *match.Winner + " Winner"
+		result = *match.Winner + " 1662 +162 Winner"
 	}
 	for _, path := range []string{"/", "/agents/bo"} {
 		page := s.await(path, "Connect Four Finished At the gateway, not in Cradle", result)

@@ -24,12 +24,13 @@ type Options struct {
 
 // Dashboard is the mounted dashboard.
 type Dashboard struct {
-	services api.Services
-	demoCode string
-	origins  http.CrossOriginProtection
-	hub      *live.Hub
-	census   *census
-	desks    map[resource.Kind]desk
+	services    api.Services
+	demoCode    string
+	origins     http.CrossOriginProtection
+	hub         *live.Hub
+	census      *census
+	desks       map[resource.Kind]desk
+	tournaments *noticeboard
 }
 
 // Mount adds the dashboard to a router.
@@ -37,7 +38,8 @@ func Mount(router *gin.Engine, services api.Services, options Options) *Dashboar
 	fleet := services.Fleet
 	d := &Dashboard{
 		services: services, demoCode: options.DemoCode, census: newCensus(fleet), desks: desksOf(services),
-		hub: live.NewHub(func() time.Time { return fleet.Now().UTC() }),
+		tournaments: &noticeboard{source: services.Tournaments},
+		hub:         live.NewHub(func() time.Time { return fleet.Now().UTC() }),
 	}
 
 	routes := router.Group("", d.protect)

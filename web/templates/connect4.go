@@ -1,7 +1,6 @@
 package templates
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -18,19 +17,8 @@ const (
 
 var discColours = [...]string{"red", "yellow"}
 
-// spot is a cell of a Connect Four board, counted from the top left.
-type spot struct{ column, row int }
-
 func (s spot) x() int { return rim + s.column*cellSize + cellSize/2 }
 func (s spot) y() int { return rim + s.row*cellSize + cellSize/2 }
-
-// seatAt is the seat whose disc is in a spot, or -1.
-func seatAt(cells []int, s spot) int {
-	if s.column < 0 || s.column >= columns || s.row < 0 || s.row*columns+s.column >= len(cells) {
-		return -1
-	}
-	return cells[s.row*columns+s.column] - 1
-}
 
 func allSpots() []spot {
 	spots := make([]spot, columns*rows)
@@ -49,47 +37,33 @@ var connect4Face = func() string {
 	return path
 }()
 
-// lastDrop is where the last move's disc lies, which is the top of its column. It is nil before the first move.
+// lastDrop is where the last move's disc lies, which is the top of its column. It is nil if that is not known.
 func lastDrop(m resource.Match) *spot {
-	var s spot
-	if len(m.Moves) == 0 || json.Unmarshal(m.Moves[len(m.Moves)-1]["column"], &s.column) != nil {
-		return nil
-	}
-	for s.row = range rows {
-		if seatAt(m.Board, s) >= 0 {
-			return &s
+	if column := lastMove(m).Column; column != nil {
+		board := gridOf(m)
+		for row := range rows {
+			if s := (spot{*column, row}); board.seatAt(s) >= 0 {
+				return &s
+			}
 		}
 	}
 	return nil
 }
 
-// fours gives the two ends of each line of four or more through a disc.
-func fours(cells []int, through spot) (lines [][2]spot) {
-	reach := func(across, down int) (end spot, steps int) {
-		for end = through; seatAt(cells, spot{end.column + across, end.row + down}) == seatAt(cells, through); steps++ {
-			end = spot{end.column + across, end.row + down}
-		}
-		return end, steps
+func nameDrop(_ resource.Match, move games.Move) string {
+	if move.Column == nil {
+		return ""
 	}
-	for _, way := range [...][2]int{{1, 0}, {0, 1}, {1, 1}, {1, -1}} {
-		from, before := reach(-way[0], -way[1])
-		if to, after := reach(way[0], way[1]); before+1+after >= 4 {
-			lines = append(lines, [2]spot{from, to})
-		}
-	}
-	return lines
+	return fmt.Sprint("column ", *move.Column+1)
 }
 
 // describeConnect4 gives the position in words, for someone who cannot see it.
 func describeConnect4(m resource.Match) string {
-	words := []string{"Connect Four board after " + count(len(m.Moves), "move")}
-	if last := lastDrop(m); last != nil {
-		words = append(words, fmt.Sprintf("The last was in column %d", last.column+1))
-	}
+	words, board := []string{"Connect Four board"}, gridOf(m)
 	for column := range columns {
 		var discs []string
-		for row := rows - 1; seatAt(m.Board, spot{column, row}) >= 0; row-- {
-			discs = append(discs, discColours[seatAt(m.Board, spot{column, row})])
+		for row := rows - 1; board.seatAt(spot{column, row}) >= 0; row-- {
+			discs = append(discs, discColours[board.seatAt(spot{column, row})])
 		}
 		if discs != nil {
 			words = append(words, fmt.Sprintf("Column %d, from the bottom: %s", column+1, strings.Join(discs, ", ")))

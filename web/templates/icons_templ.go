@@ -65,7 +65,23 @@ func iconShapes() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<svg class=\"shapes\" aria-hidden=\"true\"><defs><g id=\"icon-active\"><circle cx=\"8\" cy=\"8\" r=\"4\" fill=\"currentColor\"></circle></g> <g id=\"icon-parked\"><circle cx=\"8\" cy=\"8\" r=\"4\"></circle></g> <path id=\"icon-paused\" d=\"M5.5 4v8M10.5 4v8\" stroke-width=\"2.4\"></path> <path id=\"icon-offline\" d=\"M8 2.5 14 13H2zM8 6.8v2.4M8 11.1v.1\"></path> <path id=\"icon-key_rejected\" d=\"M7.5 8.5 13 3M11 5l2 2M8 10.8a2.8 2.8 0 1 1-5.6 0 2.8 2.8 0 0 1 5.6 0z\"></path> <path id=\"icon-done\" d=\"m3.5 8.5 3 3 6-7\"></path> <path id=\"icon-failed\" d=\"m4 4 8 8M12 4l-8 8\"></path> <path id=\"icon-cancelled\" d=\"M13 8A5 5 0 1 1 3 8a5 5 0 0 1 10 0zM4.5 11.5l7-7\"></path> <path id=\"icon-waiting\" d=\"M13.5 8a5.5 5.5 0 1 1-11 0 5.5 5.5 0 0 1 11 0zM8 5v3l2 1.5\"></path> <path id=\"icon-world\" d=\"M14 8A6 6 0 1 1 2 8a6 6 0 0 1 12 0zM2 8h12M8 2c-3.2 3.5-3.2 8.5 0 12 3.2-3.5 3.2-8.5 0-12z\" stroke-width=\"1.2\"></path> <path id=\"icon-gateway\" d=\"M3 5.5h10L10.5 3M13 10.5H3L5.5 13\"></path> <path id=\"icon-sandbox\" d=\"M5.5 2h5M6.5 2v4.5L3 13.5h10l-3.5-7V2M4.7 10.5h6.6\"></path></defs></svg>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<svg class=\"shapes\" aria-hidden=\"true\"><defs><g id=\"icon-active\"><circle cx=\"8\" cy=\"8\" r=\"4\" fill=\"currentColor\"></circle></g> <g id=\"icon-parked\"><circle cx=\"8\" cy=\"8\" r=\"4\"></circle></g> <path id=\"icon-paused\" d=\"M5.5 4v8M10.5 4v8\" stroke-width=\"2.4\"></path> <path id=\"icon-offline\" d=\"M8 2.5 14 13H2zM8 6.8v2.4M8 11.1v.1\"></path> <path id=\"icon-key_rejected\" d=\"M7.5 8.5 13 3M11 5l2 2M8 10.8a2.8 2.8 0 1 1-5.6 0 2.8 2.8 0 0 1 5.6 0z\"></path> <path id=\"icon-done\" d=\"m3.5 8.5 3 3 6-7\"></path> <path id=\"icon-failed\" d=\"m4 4 8 8M12 4l-8 8\"></path> <path id=\"icon-cancelled\" d=\"M13 8A5 5 0 1 1 3 8a5 5 0 0 1 10 0zM4.5 11.5l7-7\"></path> <path id=\"icon-waiting\" d=\"M13.5 8a5.5 5.5 0 1 1-11 0 5.5 5.5 0 0 1 11 0zM8 5v3l2 1.5\"></path> <path id=\"icon-world\" d=\"M14 8A6 6 0 1 1 2 8a6 6 0 0 1 12 0zM2 8h12M8 2c-3.2 3.5-3.2 8.5 0 12 3.2-3.5 3.2-8.5 0-12z\" stroke-width=\"1.2\"></path> <path id=\"icon-gateway\" d=\"M3 5.5h10L10.5 3M13 10.5H3L5.5 13\"></path> <path id=\"icon-sandbox\" d=\"M5.5 2h5M6.5 2v4.5L3 13.5h10l-3.5-7V2M4.7 10.5h6.6\"></path>")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = stoneShapes().Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = chessShapes().Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = cardShapes().Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</defs></svg>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -63,7 +63,7 @@ func Document(shell Shell, root templ.Component) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, sheet := range []string{"base", "fleet", "agent", "activity"} {
+		for _, sheet := range []string{"base", "fleet", "agent", "activity", "boards", "tournament"} {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<link rel=\"stylesheet\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

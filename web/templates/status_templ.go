@@ -165,9 +165,9 @@ func budgetsOf(a resource.Agent) [4]budget {
 	}
 }
 
-// width rounds up, so that a little use still shows.
-func (b budget) width() string {
-	return fmt.Sprint(min((100*b.used+b.limit-1)/max(b.limit, 1), 100), "%")
+// share rounds up, so that a little still shows.
+func share(part, whole int) string {
+	return fmt.Sprint(min((100*part+max(whole, 1)-1)/max(whole, 1), 100), "%")
 }
 
 // meter is drawn in SVG because a width set by a style attribute would need inline styles to be allowed.
@@ -235,9 +235,9 @@ func meter(b budget) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var9 string
-		templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(b.width()).Resolve(ctx)
+		templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(share(b.used, b.limit)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/status.templ`, Line: 79, Col: 49}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/status.templ`, Line: 79, Col: 62}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var9)
 		if templ_7745c5c3_Err != nil {

@@ -17,7 +17,7 @@ import (
 
 func TestTheBoardAgreesWithTheRules(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		game, match := new(games.Connect4), resource.Match{}
+		game, match := new(games.Connect4), resource.Match{Game: "connect4"}
 		require.Nil(t, lastDrop(match))
 		for legal := game.Legal(); len(legal) > 0; legal = game.Legal() {
 			move, before := rapid.SampledFrom(legal).Draw(t, "move"), game.View(games.Spectator).Board
@@ -26,10 +26,10 @@ func TestTheBoardAgreesWithTheRules(t *testing.T) {
 			match.Moves = append(match.Moves, resource.Move{"column": json.RawMessage(fmt.Sprint(*move.Column))})
 
 			last := *lastDrop(match)
-			require.Equal(t, -1, seatAt(before, last))
-			require.Equal(t, 1-game.Turn(), seatAt(match.Board, last))
+			require.Equal(t, -1, grid{columns, rows, before}.seatAt(last))
+			require.Equal(t, 1-game.Turn(), gridOf(match).seatAt(last))
 			outcome, over := game.Outcome()
-			require.Equal(t, over && outcome.Winner != games.Draw, len(fours(match.Board, last)) > 0)
+			require.Equal(t, over && outcome.Winner != games.Draw, len(gridOf(match).lines(4)) > 0)
 		}
 	})
 }
