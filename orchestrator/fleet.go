@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"cradle-gateway/brain"
 	"cradle-gateway/clock"
 	"cradle-gateway/cradle"
@@ -40,24 +42,25 @@ type Options struct {
 // Fleet is one node's handle on all the agents.
 type Fleet struct {
 	Options
-	clock *clock.Clock
-	hub   hub
-	node  *node
-	crews map[store.WorkKind]*crew
+	clock  *clock.Clock
+	hub    hub
+	node   *node
+	crews  map[store.WorkKind]*crew
+	intake *semaphore.Weighted
 	// capabilities are the manual's until Cradle's document has been read.
 	capabilities atomic.Pointer[cradle.Capabilities]
 	// known caches, by name and by ID, what a submit needs of an agent. The store checks its revision.
 	known sync.Map
 	// detector knows the keys of the whole fleet, so that none is stored or sent as text.
 	detector *keys.Detector
-	// OnInvitation, if set before Run, hears of each invitation that an agent gets in its world. It may hear of one twice.
-	OnInvitation func(context.Context, Agent, session.Invitation) error
+	// Games must be set before Run.
+	Games GameHost
 }
 
 // New checks the master key against the store, and returns a fleet that is not yet running.
 func New(ctx context.Context, options Options) (*Fleet, error) {
 	options.Log = cmp.Or(options.Log, slog.Default())
-	f := &Fleet{Options: options, clock: clock.New(), node: newNode(), crews: map[store.WorkKind]*crew{}}
+	f := &Fleet{Options: options, clock: clock.New(), node: newNode(), intake: semaphore.NewWeighted(intakeWidth), crews: map[store.WorkKind]*crew{}}
 	f.capabilities.Store(&cradle.Capabilities{Limits: cradle.ManualLimits})
 	if err := f.Store.Init(ctx, f.Master.Check()); err != nil {
 		return nil, err
@@ -69,7 +72,6 @@ func New(ctx context.Context, options Options) (*Fleet, error) {
 	if err := f.learnKeys(ctx); err != nil {
 		return nil, err
 	}
-	f.OnInvitation = func(context.Context, Agent, session.Invitation) error { return nil }
 	f.Host(store.Sessions, f.runSession)
 	return f, nil
 }

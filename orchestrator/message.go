@@ -36,7 +36,7 @@ func (f *Fleet) Tell(ctx context.Context, activity string, message Message) erro
 }
 
 // answered gives the match that a command is an answer to, or "" if it is for Cradle.
-// That is the match that it names, or else the one that has reserved the agent, whose table in Cradle it may name.
+// It may name the match, or the match's table in Cradle.
 func (f *Fleet) answered(ctx context.Context, agentID string, c cradle.Command) (string, error) {
 	var args struct{ Match cradle.ID }
 	if c.Verb != cradle.VerbPlay && c.Verb != cradle.VerbGameMove || json.Unmarshal(c.Args, &args) != nil || args.Match == "" {
@@ -45,11 +45,15 @@ func (f *Fleet) answered(ctx context.Context, agentID string, c cradle.Command) 
 	if named, err := f.Store.IsActivity(ctx, string(resource.Matches), string(args.Match)); named || err != nil {
 		return string(args.Match), err
 	}
-	agent, err := f.Store.Agent(ctx, agentID)
-	if agent.Reserved.Kind != string(resource.Matches) {
-		return "", err
-	}
-	return agent.Reserved.Activity, err
+	return f.Games.MatchAt(ctx, agentID, args.Match)
+}
+
+// GameHost is what the fleet needs of whatever runs its matches.
+type GameHost interface {
+	// Invited hears of an invitation that an agent got in its world. It may hear of one twice.
+	Invited(context.Context, Agent, session.Invitation) error
+	// MatchAt gives the agent's unfinished match at a table in Cradle, or "".
+	MatchAt(ctx context.Context, agent string, table cradle.ID) (string, error)
 }
 
 // Progress is the effect that moves the message's command on to a phase.

@@ -13,19 +13,25 @@ import (
 	"cradle-gateway/store"
 )
 
+// intakeWidth is how many sessions may be taking in new commands at once. A quiet node never
+// reaches it. On a flooded one, commands gather while their session waits, and then share a call.
+const intakeWidth = 16
+
 // runner does the I/O for one session's Machine.
 type runner struct {
 	*Fleet
 	job     Job
 	machine *session.Machine
 	// agent is as last read, but with the Session and SessionRevision as last written.
-	agent   Agent
-	digests map[string]store.Digest // of the commands that have not ended
-	status  resource.AgentState     // as last logged
+	agent    Agent
+	digests  map[string]store.Digest // of the commands that have not ended
+	status   resource.AgentState     // as last logged
+	admitted bool                    // it has a place in the intake
 }
 
 func (f *Fleet) runSession(ctx context.Context, job Job) error {
 	r := &runner{Fleet: f, job: job, digests: map[string]store.Digest{}}
+	defer r.leaveIntake()
 	agent, open, err := r.read(ctx, 0)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
@@ -38,7 +44,7 @@ func (f *Fleet) runSession(ctx context.Context, job Job) error {
 	for {
 		step := r.machine.Plan(f.Now())
 		parked, err := r.commit(ctx, step.Park)
-		if err != nil || parked {
+		if r.leaveIntake(); err != nil || parked {
 			return err
 		}
 		if step.Call != nil {
@@ -57,7 +63,21 @@ func (f *Fleet) runSession(ctx context.Context, job Job) error {
 	}
 }
 
+func (r *runner) leaveIntake() {
+	if r.admitted {
+		r.intake.Release(1)
+		r.admitted = false
+	}
+}
+
+// read takes a place in the intake, which the session keeps until it has stored what it makes of the news.
 func (r *runner) read(ctx context.Context, afterSeq int64) (Agent, []*session.Command, error) {
+	if !r.admitted {
+		if err := r.intake.Acquire(ctx, 1); err != nil {
+			return Agent{}, nil, err
+		}
+		r.admitted = true
+	}
 	stored, records, err := r.Store.Queue(ctx, r.job.ID, afterSeq, store.All)
 	if err != nil {
 		return Agent{}, nil, err
@@ -108,7 +128,7 @@ func (r *runner) commit(ctx context.Context, park bool) (parked bool, err error)
 		return false, nil
 	}
 	for _, invitation := range changes.Invitations {
-		if err := r.persist(ctx, func() error { return r.OnInvitation(ctx, r.agent, invitation) }); err != nil {
+		if err := r.persist(ctx, func() error { return r.Games.Invited(ctx, r.agent, invitation) }); err != nil {
 			return false, err
 		}
 	}

@@ -18,7 +18,6 @@ const (
 	// lookTime allows for three of the slowest ticks, after a release's quiet one.
 	lookTime   = 45 * time.Second
 	settleTime = 15 * time.Minute
-	retryPause = 10 * time.Second
 	// evidenceLife is how long it is worth remembering that two agents were in different worlds.
 	evidenceLife = 10 * time.Minute
 )

@@ -98,11 +98,11 @@ func (k *Desk[S, R]) Draft(staging resource.Staging, agents []orchestrator.Agent
 	}
 	stage := &Stage{needs: needs, Record: &Record{Kind: k.kind, Phase: inviting, Pace: Seconds(staging.Pace)}}
 	stage.Activity = resource.Activity{PublicID: orchestrator.NewID(), State: resource.Arranging, Venue: venue, CreatedAt: k.Fleet.Now().UTC()}
+	for _, agent := range agents {
+		stage.Members = append(stage.Members, Member{ID: agent.ID, Name: agent.Name, Seq: agent.Seq})
+	}
 	stage.cast(k.Fleet.Now(), agents)
 	stage.Expect(reserveTime, "about to be arranged")
-	for _, agent := range agents {
-		stage.Members = append(stage.Members, Member{ID: agent.ID, Name: agent.Name})
-	}
 	if short := stage.ShortOfBudget(); short != "" && venue == resource.VenueWorld && needs.Commands > 0 {
 		return nil, resource.Errorf(resource.BudgetExhausted, "%s; the gateway venue takes none", short)
 	}

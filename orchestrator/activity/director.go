@@ -182,10 +182,10 @@ func (d *Director) set(ctx context.Context, record *Record) (*Stage, error) {
 
 func (s *Stage) cast(now clock.Time, agents []orchestrator.Agent) {
 	s.Now = now
-	for _, agent := range agents {
+	for i, agent := range agents {
 		actor := Actor{
 			Agent: &agent, Status: agent.Status(now), Budget: agent.Budget(now), SeenAt: agent.State.Sight.At,
-			Released: agent.Reserved.Activity == s.PublicID && agent.Reserved.Withdrawn,
+			Released: agent.ReleaseSeq > s.Members[i].Seq,
 		}
 		if agent.State.Control.Fresh && s.inWorld() {
 			actor.Sight = cradle.ParseObservation(agent.Observation)

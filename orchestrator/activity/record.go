@@ -83,8 +83,11 @@ type Record struct {
 	Orders     map[string]Order `json:"orders,omitempty"`
 	OrderCount int              `json:"order_count,omitempty"`
 	Setbacks   int              `json:"setbacks,omitempty"`
-	// RetryAt is the end of the pause after a setback.
+	// RetryAt is the end of the pause before another try.
 	RetryAt clock.Time `json:"retry_at,omitempty"`
+	// Waits counts the tries since WaitingSince that found no room, which are not setbacks.
+	Waits        int        `json:"waits,omitempty"`
+	WaitingSince clock.Time `json:"waiting_since,omitempty"`
 	// Unsuitable lists the scenes that have been tried in vain.
 	Unsuitable []string `json:"unsuitable,omitempty"`
 }
@@ -93,6 +96,8 @@ type Record struct {
 type Member struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
+	// Seq is the agent's when it was entered. A release after that takes it out.
+	Seq int64 `json:"seq,omitempty"`
 }
 
 // Order is a command for the member with the given index.

@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -67,7 +68,13 @@ func (s *Stage) Give(name string, member int, verb string, args map[string]any) 
 		return
 	}
 	s.OrderCount++
-	command, err := cradle.NewCommand(fmt.Sprintf("%s%s_%d", orchestrator.OwnIDPrefix, s.PublicID, s.OrderCount), verb, args)
+	command := cradle.Command{ID: fmt.Sprintf("%s%s_%d", orchestrator.OwnIDPrefix, s.PublicID, s.OrderCount), Verb: verb}
+	var err error
+	if verb == cradle.VerbGameMove { // what the table lists as legal outranks the verb table
+		command.Args, err = json.Marshal(args)
+	} else {
+		command, err = cradle.NewCommand(command.ID, verb, args)
+	}
 	if err != nil { // what the observation supplied was not usable
 		s.Fail(resource.ReasonRefused, "Cradle would refuse %s's %s: %s", s.Members[member].Name, verb, err)
 		return
@@ -146,9 +153,28 @@ func (s *Stage) StartOver(elsewhere bool, reason, format string, values ...any) 
 		s.Fail(reason, format, values...)
 		return
 	}
-	s.Setbacks++
-	// Once every scene has had its chance, only time can help.
-	s.RetryAt = s.Now.Add(time.Duration(s.Setbacks+1-len(cradle.TableScenes)) * retryPause)
+	s.Setbacks, s.Waits = s.Setbacks+1, 0
+	s.regroup(elsewhere, format, values...)
+}
+
+// AwaitRoom is StartOver for a scene that has no room just now. It tries the others, and
+// then goes round them ever more slowly, for long enough to outlast another pair's game.
+func (s *Stage) AwaitRoom(reason, format string, values ...any) {
+	const patience, firstPause, longestPause = 45 * time.Minute, 10 * time.Second, 2 * time.Minute
+	if s.Waits++; s.Waits == 1 {
+		s.WaitingSince = s.Now
+	}
+	if s.needs.Here || s.Now.Sub(s.WaitingSince) > patience {
+		s.Fail(reason, format, values...)
+		return
+	}
+	if extra := s.Waits - len(cradle.TableScenes); extra >= 0 {
+		s.RetryAt = s.Now.Add(min(firstPause<<min(extra, 8), longestPause))
+	}
+	s.regroup(true, format, values...)
+}
+
+func (s *Stage) regroup(elsewhere bool, format string, values ...any) {
 	if elsewhere {
 		s.Unsuitable = append(s.Unsuitable, s.Scene)
 	}

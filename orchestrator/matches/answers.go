@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"cradle-gateway/cradle"
 	"cradle-gateway/orchestrator"
@@ -80,13 +81,11 @@ func (m *script) Hear(s *activity.Stage, message orchestrator.Message) bool {
 	if message.Command.Verb == cradle.VerbGameMove {
 		code = cradle.CodeMoveRejected
 	}
-	switch named := convert[cradle.ID](args["match"]); {
+	switch {
 	case side < 0:
 		refusal = "the agent is not in this match"
 	case s.State.Ended():
 		refusal = "the match has ended: " + s.Detail
-	case named != "" && string(named) != s.PublicID && named != m.tableID():
-		refusal = "the agent is in another match, " + s.PublicID
 	case message.Command.Verb == cradle.VerbPlay:
 		refusal = m.hearJoin(s, side, message, convert[string](args["game"]))
 	case message.Command.Verb == cradle.VerbGameMove && m.Table.Sent != nil && m.Table.Sent.Side != side:
@@ -98,13 +97,22 @@ func (m *script) Hear(s *activity.Stage, message orchestrator.Message) bool {
 		m.Agreed[side] = true
 	case s.State == resource.Arranging:
 		m.decline(s, side, cmp.Or(message.Text, "no reason given"))
-	case message.Subject == subjectResign:
-		m.concede(s, side, ReasonResigned, "resigned")
+	case message.Subject == subjectResign && m.Table.Sent != nil:
+		return false // that move may end the game
+	case message.Subject == subjectResign && !m.decided(s):
+		m.concede(s, side, ReasonResigned, strings.TrimSuffix("resigned: "+message.Text, ": "))
 	}
 	if refusal != "" {
 		s.Reply(message, cradle.Failed, code, refusal)
 	}
 	return true
+}
+
+// decided reports whether the game is over, though the match has yet to say so.
+func (m *script) decided(s *activity.Stage) bool {
+	game, followed := m.replay(s.Venue)
+	_, over := game.Outcome()
+	return over && followed || slices.ContainsFunc(playOrders[:], func(play string) bool { return s.Outcome(play).Phase == cradle.Completed })
 }
 
 func (m *script) hearJoin(s *activity.Stage, side int, message orchestrator.Message, game string) (refusal string) {

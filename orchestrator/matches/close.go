@@ -50,12 +50,13 @@ type Result struct {
 	AtFault [2]bool
 	// Failed is set if the venue let it down.
 	Failed bool
+	Venue  resource.Venue
 }
 
 func (m *script) result(record *activity.Record) Result {
 	return Result{
 		Played: record.State == resource.Finished && m.AtFault == [2]bool{}, Winner: m.Winner,
-		AtFault: m.AtFault, Failed: record.State == resource.Failed,
+		AtFault: m.AtFault, Failed: record.State == resource.Failed, Venue: record.Venue,
 	}
 }
 

@@ -138,3 +138,12 @@ func TestABadMatchNamesItsCauseAndStartsNothing(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, list.Matches)
 }
+
+func TestAReleaseTakesAnAgentOutOfAMatchThatStillWaits(t *testing.T) {
+	c := open(t, roomy)
+	c.SetPolicy(bora, resource.Policy{Accept: resource.AcceptAsk})
+	match := c.start(poker)
+	_, err := c.Client.Release(t.Context(), ari)
+	require.NoError(t, err)
+	c.ended(match, resource.Cancelled, "AGENT_RELEASED")
+}

@@ -38,7 +38,7 @@ func New(director *activity.Director) Matches {
 	blank := func() *script { return &script{fleet: m.Fleet} }
 	m.Desk = activity.NewDesk(director, resource.Matches, blank, show)
 	director.Direct(resource.Matches, func() activity.Script { return blank() })
-	m.Fleet.OnInvitation = m.invited
+	m.Fleet.Games = m
 	return m
 }
 
@@ -165,20 +165,33 @@ func (m Matches) Arrange(ctx context.Context, id string, fixture Fixture, play r
 	return err
 }
 
-// invited makes a match of an invitation that someone made to the agent in its world.
-func (m Matches) invited(ctx context.Context, agent orchestrator.Agent, invitation session.Invitation) error {
+// MatchAt implements orchestrator.GameHost.
+func (m Matches) MatchAt(ctx context.Context, agent string, table cradle.ID) (string, error) {
+	ids, err := m.Fleet.Store.Tables(ctx, agent, m.Fleet.Now().Add(2*tableLife)) // by then, only the unfinished
+	for _, id := range ids {
+		if _, match, err := m.Read(ctx, id); err != nil || match.tableID() == table {
+			return id, err
+		}
+	}
+	return "", err
+}
+
+// Invited makes a match of an invitation that someone made to the agent in its world.
+func (m Matches) Invited(ctx context.Context, agent orchestrator.Agent, invitation session.Invitation) error {
 	table, stranger := invitation.Table, 1-invitation.Table.Seat(invitation.Character)
 	if _, err := games.Lookup(table.GameName()); err != nil {
 		m.Fleet.Log.Info("an agent was invited to a game that the gateway cannot make out", "agent", agent.Name)
 		return nil
+	}
+	if known, err := m.MatchAt(ctx, agent.ID, convert[cradle.ID](table.ID)); known != "" || err != nil {
+		return err
 	}
 	match := newScript(resource.Play{Game: table.GameName()})
 	match.Outsider = &outsider{Character: cradle.ID(table.Players[stranger]), Name: table.Names[stranger], Table: table.ID}
 	match.Agreed[guest] = true
 	draft, err := m.Draft(resource.Staging{Venue: resource.VenueWorld}, []orchestrator.Agent{agent}, activity.Needs{})
 	if err == nil {
-		// No caller's key can begin with a line break.
-		_, err = m.create(ctx, draft, match, store.NewActivity{Once: store.Idempotency{Key: "\n" + agent.ID + invitation.Key}})
+		_, err = m.create(ctx, draft, match, store.NewActivity{})
 	}
 	return err
 }

@@ -44,10 +44,21 @@ var endings = map[string]notation.Ending{ReasonResigned: notation.Resignation, R
 type Record struct {
 	Format string
 	Write  func(io.Writer) error
+
+	resultOnly bool
 }
 
 // Record gives a match in one of its game's Formats.
 func (m Matches) Record(ctx context.Context, id, format string) (Record, error) {
+	record, err := m.RecordOrResult(ctx, id, format)
+	if err == nil && record.resultOnly {
+		err = resource.Invalid("format", "must be json for this match, whose moves our rules could not all follow")
+	}
+	return record, err
+}
+
+// RecordOrResult is Record, except that a game whose moves cannot be written gives just its players and result.
+func (m Matches) RecordOrResult(ctx context.Context, id, format string) (Record, error) {
 	record, match, err := m.Read(ctx, id)
 	if err == nil {
 		format, err = PickFormat(format, match.Game, Formats(match.Game))
@@ -56,10 +67,12 @@ func (m Matches) Record(ctx context.Context, id, format string) (Record, error) 
 		return Record{}, err
 	}
 	if format == FormatJSON {
-		return Record{format, func(w io.Writer) error { return json.NewEncoder(w).Encode(show(&record, match)) }}, nil
+		return Record{Format: format, Write: func(w io.Writer) error { return json.NewEncoder(w).Encode(show(&record, match)) }}, nil
 	}
-	if _, followed := match.replay(record.Venue); !followed {
-		return Record{}, resource.Invalid("format", "must be json for this match, whose moves could not all be followed")
+	moves := match.moves()
+	_, followed := match.replay(record.Venue)
+	if !followed {
+		moves = nil
 	}
 
 	header := notation.Header{
@@ -83,5 +96,5 @@ func (m Matches) Record(ctx context.Context, id, format string) (Record, error) 
 			header.Winner, header.Ending = seat, endings[*record.Reason]
 		}
 	}
-	return Record{format, func(w io.Writer) error { return notations[match.Game].write(w, header, match.moves()) }}, nil
+	return Record{format, func(w io.Writer) error { return notations[match.Game].write(w, header, moves) }, !followed}, nil
 }

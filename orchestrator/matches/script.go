@@ -93,7 +93,7 @@ func (m *script) rules() games.Rules {
 func NeedsOf(rules games.Rules) activity.Needs {
 	return activity.Needs{
 		Verbs:    []string{cradle.VerbMove, cradle.VerbPlay, cradle.VerbGameMove},
-		Commands: 1 + rules.MovesEach + maxRejections, Table: true, Setbacks: 8,
+		Commands: 1 + rules.MovesEach + maxRejections, Table: true, Setbacks: 4,
 	}
 }
 
@@ -115,10 +115,15 @@ func (m *script) Perform(ctx context.Context, s *activity.Stage) {
 
 // names gives each side's name.
 func (m *script) names(record *activity.Record) []string {
-	if m.Outsider != nil {
-		return append(record.Names(), m.Outsider.Name)
+	names := record.Names()
+	switch {
+	case m.Outsider == nil:
+		return names
+	case m.Outsider.Name == names[host]: // the winner is given by name
+		return append(names, m.Outsider.Name+" (outsider)")
+	default:
+		return append(names, m.Outsider.Name)
 	}
-	return record.Names()
 }
 
 func (m *script) moves() []games.Move {

@@ -22,7 +22,7 @@ func show(record *activity.Record, m *script) resource.Match {
 		Seats: make([]string, len(m.Seats)), Moves: make([]resource.Move, len(m.Plies)), MovesMissing: m.Missing,
 	}
 	if m.Outsider != nil {
-		if match.Outsider = m.Outsider.Name; m.strangerInvites() {
+		if match.Outsider = names[guest]; m.strangerInvites() {
 			slices.Reverse(match.Players)
 		}
 	}

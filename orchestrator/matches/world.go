@@ -4,9 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
-	"time"
 
 	"cradle-gateway/clock"
 	"cradle-gateway/cradle"
@@ -14,12 +12,6 @@ import (
 	"cradle-gateway/orchestrator"
 	"cradle-gateway/orchestrator/activity"
 	"cradle-gateway/resource"
-)
-
-const (
-	maxReplays = 2
-	// verdictTime is how far the observation of a finished table may lag the end of the play commands.
-	verdictTime = 25 * time.Second
 )
 
 // playOrders name each member's play command, which stays unfinished for the whole match.
@@ -39,6 +31,9 @@ type table struct {
 	Answered   [2]uint32  `json:"answered"`
 	Rejections int        `json:"rejections,omitempty"`
 	RejectedAt clock.Time `json:"rejected_at,omitempty"`
+	// Seqs are the agents' as they sat down, and GoneAt is since when the table has not been seen in play.
+	Seqs   [2]int64   `json:"seqs"`
+	GoneAt clock.Time `json:"gone_at,omitempty"`
 }
 
 // playInWorld takes one step at a table in Cradle, whose verdict is final.
@@ -53,7 +48,7 @@ func (m *script) playInWorld(ctx context.Context, s *activity.Stage) {
 		m.conclude(s, hosting, joining)
 	case m.Table.ID == nil:
 		m.join(s)
-	case m.Table.Sent == nil:
+	case m.Table.Sent == nil && m.stillInPlay(s):
 		m.move(ctx, s)
 	}
 }
@@ -65,7 +60,7 @@ func (m *script) open(s *activity.Stage) {
 	}
 	m.Table, m.Seats, m.Plies, m.Missing, m.Seen = table{}, nil, nil, false, games.View{}
 	for side, actor := range s.Actors {
-		m.Table.Characters[side] = actor.Sight.Agent.ID
+		m.Table.Characters[side], m.Table.Seqs[side] = actor.Sight.Agent.ID, actor.Seq
 		for _, t := range actor.Sight.Games {
 			if !t.Over { // the ID of one that is over may be used again
 				m.Table.Earlier = append(m.Table.Earlier, string(t.ID))
@@ -147,7 +142,12 @@ func (m *script) follow(s *activity.Stage, side int, t *cradle.Table) {
 	m.Seen, _ = rules.ReadView(t.Board, hands, nil)
 
 	game, followed := m.replay(s.Venue)
-	if _, over := game.Outcome(); m.Outsider == nil || over || m.Seats[game.Turn()] != guest {
+	_, over := game.Outcome()
+	mover, legal := m.Seats[game.Turn()], game.Legal()
+	if m.Outsider == nil && !t.Over && followed && mover != side && len(legal) == 1 && legal[0].Pass {
+		m.Plies = append(m.Plies, ply{mover, convert[entry](legal[0])}) // Cradle made the forced pass itself
+	}
+	if m.Outsider == nil || over || mover != guest {
 		return
 	}
 	if move, found := rules.Infer(m.moves(), m.Seen); found && followed {
@@ -157,82 +157,18 @@ func (m *script) follow(s *activity.Stage, side int, t *cradle.Table) {
 	}
 }
 
-var cancelledTable = regexp.MustCompile(`(?i)cancel|abort|interrupt|취소|중단`)
-
-// conclude runs once a play command has ended. A cancelled table also shows
-// over with no winner, so only completed commands can make that a draw.
-func (m *script) conclude(s *activity.Stage, hosting, joining resource.Command) {
-	completed := func(c resource.Command) bool { return c.Phase == cradle.Completed }
-	broken := hosting
-	if !hosting.Phase.Ended() || completed(hosting) {
-		broken = joining
-	}
-	switch {
-	case m.Seats == nil && broken.Phase == cradle.Failed:
-		m.tryElsewhere(s, activity.ReasonOf(broken))
-		return
-	case m.Seats == nil, !completed(hosting) && !completed(joining):
-		m.replayLost(s, activity.ReasonOf(broken))
-		return
-	case !s.Overdue() && (m.Table.Sent != nil || !hosting.Phase.Ended() || !joining.Phase.Ended()):
-		return
-	}
-	for side, actor := range s.Actors {
-		t := find(actor, func(t *cradle.Table) bool { return m.isOurs(t) && t.Over })
-		if t == nil {
-			continue
-		}
-		m.follow(s, side, t)
-		game, followed := m.replay(s.Venue)
-		if outcome, over := game.Outcome(); over && followed {
-			m.Score = outcome.Score
-		}
-		switch winner, readable := t.Verdict(); {
-		case winner != "" && slices.Contains(m.Table.Characters[:], winner):
-			m.finish(s, slices.Index(m.Table.Characters[:], winner), t.Reason)
-		case readable && winner == "" && completed(hosting) && completed(joining) && !cancelledTable.MatchString(t.Status+" "+t.Reason):
-			m.finish(s, games.Draw, t.Reason)
-		default:
-			m.finishByRules(s, t.Reason)
-		}
-		return
-	}
-	if s.Overdue() {
-		m.finishByRules(s, "it vanished")
-	} else if s.Deadline > s.Now.Add(verdictTime) {
-		s.Expect(verdictTime, "waiting for Cradle's verdict")
-	}
-}
-
-// finishByRules stands in for a verdict that cannot be read, if the confirmed moves themselves end the game.
-func (m *script) finishByRules(s *activity.Stage, cause string) {
-	game, followed := m.replay(s.Venue)
-	if outcome, over := game.Outcome(); over && followed {
-		m.finishAs(s, outcome)
-	} else {
-		m.replayLost(s, cause)
-	}
-}
-
 // tryElsewhere follows a play that failed. Cradle's reasons do not tell a taken table
 // from a tired player, so those that could mean the second get a rest as well.
 func (m *script) tryElsewhere(s *activity.Stage, reason string) {
-	s.StartOver(true, reason, "no game could begin in %s (%s)", s.Scene, reason)
+	const format = "no game could begin in %s (%s)"
+	if slices.Contains([]string{cradle.CodeNotAvailable, cradle.CodeCannotNow, cradle.CodeTargetBusy, cradle.CodeActionFailed}, reason) {
+		s.AwaitRoom(reason, format, s.Scene, reason)
+	} else {
+		s.StartOver(true, reason, format, s.Scene, reason)
+	}
 	for side := range s.Actors {
 		if reason == cradle.CodeCannotNow || reason == cradle.CodeTargetBusy {
 			s.Give(fmt.Sprint("rest ", side), side, "rest", nil)
 		}
 	}
-}
-
-// replayLost begins the game again: a lost table is no one's loss.
-func (m *script) replayLost(s *activity.Stage, cause string) {
-	const format = "the table was lost (%s)"
-	m.dropSent(s)
-	m.Asked, m.Table.ID = [2]bool{}, nil
-	if m.Replays++; m.Replays > maxReplays {
-		s.Fail(ReasonTableLost, format, cradle.Clip(cause, cradle.MaxLine))
-		return
-	}
-	s.StartOver(false, ReasonTableLost, format, cradle.Clip(cause, cradle.MaxLine))
 }

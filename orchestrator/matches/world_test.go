@@ -1,7 +1,10 @@
 package matches_test
 
 import (
+	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -203,4 +206,47 @@ func TestAStrangersInvitationIsDeclinedUnderThePolicy(t *testing.T) {
 		require.Contains(t, c.ended(c.invitedByStranger("chess"), resource.Cancelled, "DECLINED").Detail, "policy")
 		require.Empty(t, c.sent(cradle.VerbPlay))
 	})
+}
+
+func TestAPlayerThatInterruptsItsGameHasResigned(t *testing.T) {
+	c := open(t, roomy)
+	c.SetBrain(resource.BrainExternal, ari)
+	match := c.start(connect4(inWorld))
+	c.table(ari, match)
+	c.Submit(ari, `{"verb":"rest","interrupt":true}`)
+	require.Equal(t, bora, *c.ended(match, resource.Finished, "RESIGNED").Winner)
+}
+
+// tableInCradle waits for the agent's observation to show a table that fits.
+func (c *club) tableInCradle(agent string, fits func(cradle.Table) bool) cradle.Table {
+	seen := gatewaytest.Until(c.t, func() (*cradle.Observation, error) {
+		stored, err := c.Client.Observation(c.t.Context(), agent)
+		return cradle.ParseObservation(stored.Observation), err
+	}, func(o *cradle.Observation) bool { return o != nil && slices.ContainsFunc(o.Games, fits) })
+	return seen.Games[slices.IndexFunc(seen.Games, fits)]
+}
+
+func TestAnAgentsOwnGameGoesOnWhileAMatchWaitsForIt(t *testing.T) {
+	c := open(t, roomy)
+	c.Ended(ari, c.Submit(ari, `{"verb":"move","args":{"scene":"f1"}}`)[0].ID)
+	own := c.Submit(ari, `{"verb":"play","args":{"game":"poker"}}`)[0]
+	table := c.tableInCradle(ari, func(t cradle.Table) bool { return len(t.Legal) > 0 })
+	match := c.start(resource.Play{Game: "poker", Staging: inWorld})
+	c.until(match, func(m resource.Match) bool { return strings.Contains(m.Detail, "earlier commands") })
+
+	move := c.Submit(ari, fmt.Sprintf(`{"verb":"gameMove","args":{"match":%s,"discard":[]}}`, table.ID))[0]
+	require.Equal(t, cradle.Completed, c.Ended(ari, move.ID).Phase)
+	require.Equal(t, cradle.Completed, c.Ended(ari, own.ID).Phase)
+	c.playedOut(match, resource.VenueWorld)
+}
+
+func TestJoiningAStrangersTableByCradlesIDAcceptsTheMatch(t *testing.T) {
+	c := open(t, roomy)
+	c.SetPolicy(ari, resource.Policy{Accept: resource.AcceptAsk})
+	match := c.invitedByStranger("poker")
+	table := c.tableInCradle(ari, func(t cradle.Table) bool { return t.Status == cradle.TableWaiting })
+	joined := c.Submit(ari, fmt.Sprintf(`{"verb":"play","args":{"game":"poker","match":%s}}`, table.ID))[0]
+	c.playedOut(match, resource.VenueWorld)
+	require.Equal(t, cradle.Completed, c.Ended(ari, joined.ID).Phase)
+	require.Len(t, c.sent(cradle.VerbPlay), 1)
 }

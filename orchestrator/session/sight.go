@@ -34,8 +34,6 @@ type Sight struct {
 
 // Invitation is a table at which the character is awaited.
 type Invitation struct {
-	// Key tells it from any other table of the same agent.
-	Key       string
 	Table     cradle.Table
 	Character cradle.ID
 }
@@ -50,7 +48,7 @@ func (m *Machine) noticeInvitations(o *cradle.Observation) {
 		}
 		key := cradle.Clip(string(o.Speech.Stream)+" "+string(t.ID), 200)
 		if waiting = append(waiting, key); !ours && !slices.Contains(m.Sight.Waiting, key) {
-			m.changes.Invitations = append(m.changes.Invitations, Invitation{key, t, o.Agent.ID})
+			m.changes.Invitations = append(m.changes.Invitations, Invitation{t, o.Agent.ID})
 		}
 	}
 	m.Sight.Waiting = waiting

@@ -43,7 +43,7 @@ func (s *State) Wait(now clock.Time, orders Orders, c *Command, ahead int) (reso
 	case c.SentAt != 0:
 	case orders.Paused:
 		return resource.WaitResume, clock.Never
-	case orders.Activity != "" && c.lane() == ordinaryLane:
+	case orders.Activity != "" && c.lane() == ordinaryLane && (obstacle != resource.WaitDayBudget || until < orders.ReservedUntil):
 		return resource.WaitActivity, max(until, orders.ReservedUntil)
 	}
 	return obstacle, until

@@ -81,6 +81,8 @@ func (t Tournaments) forecast(p *plan) resource.Forecast {
 		f.Fits = false
 		f.Detail = fmt.Sprintf("%s has %d commands left today, and its games may take %d; play fewer, or at the gateway venue, which takes none",
 			short.Agent, short.DayLeft, short.MostCommands)
+	case venue == resource.VenueWorld && len(neighbours)-min(unseen, 1) > 1:
+		f.Detail = "the entrants were last seen on different pages; games between different browsers cannot be played in a world, and would be void"
 	case short != nil:
 		f.Detail = fmt.Sprintf("%s's day may run out; its later games would then be played at the gateway", short.Agent)
 	case busiest > 0:

@@ -39,7 +39,7 @@ func (t Tournaments) writeGames(ctx context.Context, w io.Writer, l *ledger, for
 		if !game.Result.Played() {
 			continue
 		}
-		record, err := t.matches.Record(ctx, l.matchID(game.Number), format)
+		record, err := t.matches.RecordOrResult(ctx, l.matchID(game.Number), format)
 		if err == nil {
 			err = record.Write(w)
 		}

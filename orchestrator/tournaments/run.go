@@ -2,9 +2,11 @@ package tournaments
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"cradle-gateway/clock"
 	"cradle-gateway/orchestrator"
@@ -142,6 +144,9 @@ func (r *runner) hear(ctx context.Context, message orchestrator.Message, cancell
 		if err != nil {
 			return err
 		}
+		if result.Played && !slices.Contains(r.Venues, result.Venue) {
+			r.Venues = append(r.Venues, result.Venue)
+		}
 		if result.Failed && !r.retried[game.Number] && !cancelled {
 			return r.write(entry{Retry: game.Number})
 		}
@@ -182,17 +187,21 @@ func (r *runner) summarise(cancelled bool) {
 	s.Round, s.Progress.Running = r.ledger.Round(), len(r.Running())
 	s.Progress.Ended, s.Progress.Total = r.ledger.Progress()
 	r.record.State, r.record.Detail = resource.Running, fmt.Sprintf("round %d of %d", s.Round, s.Rounds)
+	if r.record.Venue = cmp.Or(s.Play.Venue, resource.VenueAuto); len(s.Venues) == 1 {
+		r.record.Venue = s.Venues[0]
+	}
+	s.Paused = s.Paused && !r.Done() && !cancelled
 	switch {
+	case r.Done() && !slices.ContainsFunc(r.ledger.Games(), func(g pairing.Game) bool { return g.Result != pairing.Void && g.Result != pairing.Bye }):
+		r.record.End(now, resource.Failed, ReasonNonePlayed, "every game was void; each match says why")
 	case r.Done():
 		detail := "first place is shared"
 		if standings := r.Standings(); standings[1].Rank > 1 {
 			s.Winner = &r.entrants[standings[0].Entrant].Name
 			detail = *s.Winner + " won"
 		}
-		s.Paused = false
 		r.record.End(now, resource.Finished, ReasonAllPlayed, detail)
 	case cancelled && s.Progress.Running == 0:
-		s.Paused = false
 		r.record.End(now, resource.Cancelled, activity.ReasonStopped, "stopped on request")
 	case s.Paused:
 		r.record.Detail += ", paused: no new game starts"

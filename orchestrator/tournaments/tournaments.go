@@ -26,8 +26,11 @@ import (
 	"cradle-gateway/store"
 )
 
-// ReasonAllPlayed is why a tournament finishes.
-const ReasonAllPlayed = "ALL_GAMES_PLAYED"
+// The reasons for ending that are a tournament's own.
+const (
+	ReasonAllPlayed  = "ALL_GAMES_PLAYED"
+	ReasonNonePlayed = "NO_GAME_PLAYED"
+)
 
 const maxTags = 32
 
@@ -48,7 +51,9 @@ type script struct {
 	Round    int               `json:"round"`
 	Rounds   int               `json:"rounds"`
 	Progress resource.Progress `json:"progress"`
-	Winner   *string           `json:"winner,omitempty"`
+	// Venues are those at which games have been played.
+	Venues []resource.Venue `json:"venues,omitempty"`
+	Winner *string          `json:"winner,omitempty"`
 }
 
 // New has the director run tournaments.

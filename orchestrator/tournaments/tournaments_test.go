@@ -153,7 +153,13 @@ func TestAutoPlaysInTheWorldOnlyThoseWhoShareOne(t *testing.T) {
 
 func TestAGameThatItsVenueLetsDownTwiceIsVoid(t *testing.T) {
 	l := newLeague(t, 2, gatewaytest.Options{})
-	ended := l.finished(l.start(l.request("round_robin", "poker", resource.VenueWorld)))
+	request := l.request("round_robin", "poker", resource.VenueWorld)
+	ended := l.until(l.start(request).PublicID, func(t resource.Tournament) bool { return t.State.Ended() })
+	require.Equal(t, resource.Failed, ended.State)
+	require.Equal(t, "NO_GAME_PLAYED", *ended.Reason)
+	forecast, err := l.Client.Forecast(t.Context(), request)
+	require.NoError(t, err)
+	require.Contains(t, forecast.Detail, "different pages")
 	record := l.fullRecord(ended.PublicID)
 	require.Equal(t, "void", *record.Games[0].Result)
 	require.Equal(t, "DIFFERENT_WORLDS", *record.Matches[0].Reason)
@@ -169,7 +175,7 @@ func TestAPlanThatTheDayCannotCoverIsToldSoBeforeItStarts(t *testing.T) {
 	require.NoError(t, err)
 	require.True(t, forecast.Fits)
 	require.Equal(t, 3, forecast.Games)
-	require.Equal(t, resource.Spend{Agent: "Ari", WorldGames: 2, Commands: forecast.Spend[0].Commands, MostCommands: 2*95 + 32, DayLeft: 1000, Fits: true}, forecast.Spend[0])
+	require.Equal(t, resource.Spend{Agent: "Ari", WorldGames: 2, Commands: forecast.Spend[0].Commands, MostCommands: 2*95 + 16, DayLeft: 1000, Fits: true}, forecast.Spend[0])
 	require.Greater(t, forecast.Seconds, 3*40*5.0, "three rounds of at least 40 plies, a tick each")
 
 	request.Games = new(6)
@@ -178,7 +184,7 @@ func TestAPlanThatTheDayCannotCoverIsToldSoBeforeItStarts(t *testing.T) {
 	require.False(t, forecast.Fits)
 	_, err = l.Client.StartTournament(t.Context(), request, "")
 	require.Equal(t, resource.BudgetExhausted, gatewaytest.CodeOf(err))
-	require.ErrorContains(t, err, "Ari has 1000 commands left today, and its games may take 1172")
+	require.ErrorContains(t, err, "Ari has 1000 commands left today, and its games may take 1156")
 	list, err := l.Client.Tournaments(t.Context(), resource.Page{})
 	require.NoError(t, err)
 	require.Empty(t, list.Tournaments)
@@ -339,5 +345,8 @@ func TestACancelledMatchOfATournamentIsVoid(t *testing.T) {
 		}
 		started = l.until(started.PublicID, func(resource.Tournament) bool { return true })
 	}
-	require.Equal(t, "p0", *l.finished(started).Winner, "a tie that cannot be decided goes to the higher seed")
+	for _, game := range l.fullRecord(started.PublicID).Games {
+		require.Equal(t, "void", *game.Result)
+	}
+	require.Nil(t, started.Winner)
 }
