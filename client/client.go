@@ -57,7 +57,7 @@ func New(baseURL, token string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	transport := &http.Transport{ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute}
+	transport := &http.Transport{ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute, MaxIdleConnsPerHost: 128}
 	if !cradle.IsLoopback(base.Hostname()) {
 		transport.Proxy = http.ProxyFromEnvironment
 	}
