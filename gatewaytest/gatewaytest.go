@@ -34,6 +34,9 @@ const Patience = 2 * time.Minute
 // Roomy are limits for a sandbox that should not keep a test waiting. The gateway reads them from its capability document.
 var Roomy = sandbox.Limits{ActionsPerMinute: 600, RequestsPerMinute: 6000}
 
+// Steady has the brain "steady", whose search is short and whose clock is long, so that even a slow machine repeats its moves.
+var Steady = map[string]brain.Profile{"steady": {Kind: brain.KindBot, Level: "easy", Think: 10 * time.Second}}
+
 // Main is Run for a TestMain that has nothing else to do.
 func Main(m *testing.M) { os.Exit(Run(m)) }
 

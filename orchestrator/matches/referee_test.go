@@ -34,7 +34,8 @@ func TestAllSixGamesArePlayedAtTheGatewayWithoutCallingCradle(t *testing.T) {
 }
 
 func TestASeedRepeatsAGameEvenAcrossARestart(t *testing.T) {
-	c := open(t, roomy)
+	c := open(t, gatewaytest.Options{Profiles: gatewaytest.Steady})
+	c.SetBrain("steady", ari)
 	play := resource.Play{Game: "gomoku", Seed: new(uint64(5)), Staging: atGateway}
 	first := c.playedOut(c.start(play), resource.VenueGateway)
 	play.Pace = 0.1

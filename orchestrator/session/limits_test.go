@@ -19,10 +19,10 @@ func TestABacklogUsesTheActionAllowance(t *testing.T) {
 				eachDialect(t, sandbox.Options{Tick: tick, Jitter: tick / 20, SessionCommands: -1}, func(t *testing.T, r *rig) {
 					r.latency = latency
 					r.submitMany(1000, say)
-					r.runFor(time.Hour)
-					sent := len(r.ledger().Commands)
-					t.Logf("%d of 720", sent)
-					require.GreaterOrEqual(t, sent*100, 97*12*60)
+					r.runFor(backlogTime)
+					sent, allowed := len(r.ledger().Commands), 12*int(backlogTime.Minutes())
+					t.Logf("%d of %d", sent, allowed)
+					require.GreaterOrEqual(t, sent*100, 97*allowed)
 					require.Empty(t, r.ledger().Offences)
 				})
 			})

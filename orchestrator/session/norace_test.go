@@ -2,4 +2,6 @@
 
 package session_test
 
-const defaultSchedules = 2000
+import "time"
+
+const defaultSchedules, backlogTime = 2000, time.Hour

@@ -250,13 +250,13 @@ func TestGamesRunInParallelUpToTheLimit(t *testing.T) {
 }
 
 func TestEntrantsByTagFollowTheNamedOnesByRating(t *testing.T) {
-	l := newLeague(t, 4, gatewaytest.Options{})
+	l := newLeague(t, 4, gatewaytest.Options{Profiles: gatewaytest.Steady})
 	for _, name := range l.names[:3] {
 		_, err := l.Client.ChangeAgent(t.Context(), name, resource.AgentChange{Tags: &[]string{"리그"}})
 		require.NoError(t, err)
 	}
 	l.SetBrain("bot-random", "p0")
-	l.SetBrain("bot", "p1")
+	l.SetBrain("steady", "p1")
 	request := l.request("knockout", "connect4", resource.VenueGateway)
 	request.Players, request.Seed = []string{"p0", "p1"}, new(uint64(1))
 	require.Equal(t, "p1", *l.finished(l.start(request)).Winner)
