@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// AnyCharacter, as a match's Character, leaves the choice of opponent to the game.
+// AnyCharacter is the Character of a match that leaves the choice of opponent to the game.
 const AnyCharacter = "any"
 
 // Play is how games are to be played.

@@ -11,7 +11,7 @@ import (
 
 // Tables lists the IDs of the matches that are shown to an agent.
 func (s *Store) Tables(ctx context.Context, agent string, now clock.Time) ([]string, error) {
-	ids, err := s.shared.ZRangeByScore(ctx, tablesKey(agent), &redis.ZRangeBy{Min: "(" + strconv.FormatInt(int64(now), 10), Max: "+inf"}).Result()
+	ids, err := s.shared.ZRangeArgs(ctx, redis.ZRangeArgs{Key: tablesKey(agent), Start: "(" + strconv.FormatInt(int64(now), 10), Stop: "+inf", ByScore: true}).Result()
 	return ids, unavailable(err)
 }
 
@@ -30,6 +30,6 @@ func (s *Store) Ratings(ctx context.Context, game string, agents ...string) ([][
 
 // Ladder lists the IDs of the agents rated at a game, best first, leaving out the first so many.
 func (s *Store) Ladder(ctx context.Context, game string, skip int64, limit int) ([]string, error) {
-	ids, err := s.shared.ZRevRange(ctx, ladderKey(game), skip, skip+int64(limit)-1).Result()
+	ids, err := s.shared.ZRangeArgs(ctx, redis.ZRangeArgs{Key: ladderKey(game), Start: skip, Stop: skip + int64(limit) - 1, Rev: true}).Result()
 	return ids, unavailable(err)
 }

@@ -19,6 +19,8 @@ type Doubt struct {
 	Stream cradle.ID `cbor:"2,keyasint,omitzero"`
 	// Refusal is what Cradle seemed to say. It stands if the results do not list the commands.
 	Refusal *refusal `cbor:"3,keyasint,omitzero"`
+	// AskedAt is when the results last left the commands out.
+	AskedAt clock.Time `cbor:"5,keyasint,omitzero"`
 	// Resend spaces out the tries. The results between them succeed, so Hold never grows.
 	Resend Backoff `cbor:"4,keyasint,omitzero"`
 }
@@ -75,7 +77,7 @@ func (m *Machine) resolveDoubt(now clock.Time) {
 		m.refused(now, unknown, failure)
 		m.backOff(now, cradle.OpActions, failure)
 	}
-	m.Doubt.Step, m.Doubt.Refusal = doubtLook, nil
+	m.Doubt.Step, m.Doubt.Refusal, m.Doubt.AskedAt = doubtLook, nil, now
 	if m.Doubt.Stream == "" {
 		m.Doubt.Step = doubtResend
 	}

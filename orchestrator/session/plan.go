@@ -167,7 +167,7 @@ func (m *Machine) lookAt(busy bool) clock.Time {
 		return clock.Never
 	case !m.following() && !m.watching() && !checkVerb:
 		return m.Control.FinalLookAt
-	case m.Control.LookedAt == 0 || m.Doubt.Step == doubtLook:
+	case m.Control.LookedAt == 0 || m.Doubt.Step == doubtLook && m.Control.LookedAt < m.Doubt.AskedAt:
 		return m.quietUntil()
 	default:
 		return max(m.Tick.next(m.Control.LookedAt), m.quietUntil())

@@ -99,9 +99,10 @@ func (m *Machine) observed(now clock.Time, intent *Intent, reply cradle.Reply) {
 			m.see(now, o)
 		}
 		m.Control.Fresh = m.Control.Fresh || lastLook != 0 && (uploaded || presumed)
-	}
-	if m.Doubt.Step == doubtLook && m.Doubt.Stream == m.Sight.Stream {
-		m.Doubt.Step = doubtResend
+		// Only an upload made since the results can show that the page was still the same then.
+		if m.Doubt.Step == doubtLook && m.Doubt.Stream == m.Sight.Stream && lastLook >= m.Doubt.AskedAt && (uploaded || presumed) {
+			m.Doubt.Step = doubtResend
+		}
 	}
 }
 

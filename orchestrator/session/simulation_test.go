@@ -29,6 +29,9 @@ var repertoire = []string{
 	`{"verb":"talk","args":{"target":"nobody"}}`, `{"verb":"gameMove","args":{"match":"none","column":3}}`,
 }
 
+// In this schedule a reload erases a command in doubt, while the observation still shows the old page.
+func TestASendInDoubtWaitsForAFreshLook(t *testing.T) { simulate(t, 9473) }
+
 // TestSimulation plays seeded schedules of load and faults. Replay one with -run Simulation/SEED$.
 func TestSimulation(t *testing.T) {
 	for seed := range uint64(*schedules) {

@@ -64,14 +64,15 @@ func (t Tournaments) forecast(p *plan) resource.Forecast {
 		plyInWorld = max(plyInWorld, cmp.Or(agent.State.Tick.Period, statedTick), time.Minute/time.Duration(2*agent.Orders.Limits.ActionsPerMinute))
 	}
 
-	plies, pace := time.Duration(p.rules.TypicalPlies), activity.Seconds(p.Play.Pace)
-	atGateway, inWorld := plies*max(pace, thinking)+storing, plies*max(pace, plyInWorld, thinking)+arrangingTicks*plyInWorld
+	plies, pace := float64(p.rules.TypicalPlies), activity.Seconds(p.Play.Pace)
+	atGateway := plies*max(pace, thinking).Seconds() + storing.Seconds()
+	inWorld := plies*max(pace, plyInWorld, thinking).Seconds() + arrangingTicks*plyInWorld.Seconds()
 	waves := max(p.outlook.Depth, (p.outlook.Games+p.Parallel-1)/p.Parallel)
 	worldWaves := busiest * waves / p.outlook.GamesEach
-	f.Seconds = float64(worldWaves)*inWorld.Seconds() + float64(waves-worldWaves)*atGateway.Seconds()
+	f.Seconds = float64(worldWaves)*inWorld + float64(waves-worldWaves)*atGateway
 	// Built-in brains take turns on the pool, however many games run at once.
 	if thinking < externalThinking {
-		f.Seconds = max(f.Seconds, float64(p.outlook.Games)*(plies*thinking).Seconds()/float64(t.desk.Fleet.Brains.Places()))
+		f.Seconds = max(f.Seconds, float64(p.outlook.Games)*plies*thinking.Seconds()/float64(t.desk.Fleet.Brains.Places()))
 	}
 	f.Seconds = math.Ceil(f.Seconds)
 	f.FinishesAt = now.Add(activity.Seconds(f.Seconds)).UTC()

@@ -74,8 +74,8 @@ func (t Tournaments) run(ctx context.Context, job orchestrator.Job) error {
 
 // step first acts on what the journal already holds, and then decides what to add to it.
 func (r *runner) step(ctx context.Context, stored store.Activity) (err error) {
-	if r.ledger == nil {
-		if r.ledger, err = r.readLedger(ctx, r.record.PublicID, r.script.Config); err != nil {
+	if settings := r.script; r.ledger == nil {
+		if r.ledger, err = r.readLedger(ctx, r.record.PublicID, settings.Config); err != nil {
 			return err
 		}
 	}
