@@ -15,7 +15,7 @@ const resendWithin = 10 * time.Minute
 // and nothing new goes until it is settled, which is what keeps the order.
 type Doubt struct {
 	Step doubtStep `cbor:"1,keyasint,omitzero"`
-	// Stream is the page that was open at the first try, if it was known.
+	// Stream is the last page seen before the first try, however long before: a doubt is better than a second run.
 	Stream cradle.ID `cbor:"2,keyasint,omitzero"`
 	// Refusal is what Cradle seemed to say. It stands if the results do not list the commands.
 	Refusal *refusal `cbor:"3,keyasint,omitzero"`

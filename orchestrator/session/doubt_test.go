@@ -163,15 +163,18 @@ func TestCommandsLeftHangingByANewControlSessionAreReleased(t *testing.T) {
 	})
 }
 
-func TestAReloadWhileParkedSaysNothingOfNewCommands(t *testing.T) {
+func TestAReloadWhileParkedDoesNotHoldUpNewCommands(t *testing.T) {
 	eachDialect(t, sandbox.Options{}, func(t *testing.T, r *rig) {
 		r.submit(say)
 		r.runFor(time.Hour)
 		r.world.Reload(r.now.UTC(), r.account.ID)
-		r.strike(1, cradle.OpActions, requestLost)
-		id := r.submit(rest)
+		r.world.Delay(r.account.ID, "rest", time.Minute)
+		r.submit(rest)
+		r.runFor(12 * time.Second)
+		id := r.submit(say)
+		r.runFor(time.Second)
+		require.Equal(t, "queued", r.outcome(id))
 		r.finish()
-		require.Equal(t, "completed", r.outcome(id))
 	})
 }
 

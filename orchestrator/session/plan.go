@@ -267,7 +267,7 @@ func (m *Machine) markSent(now clock.Time, c *Command) {
 	if len(m.sent) == 0 {
 		m.ResultsAt = now
 	}
-	c.SentAt, m.Doubt.Stream = now, m.currentStream()
+	c.SentAt, m.Doubt.Stream = now, m.Sight.Stream
 	m.held, m.sent = without(m.held, c), append(m.sent, c)
 	m.InFlight = len(m.sent)
 	m.changed(c)

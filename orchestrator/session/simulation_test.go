@@ -29,8 +29,12 @@ var repertoire = []string{
 	`{"verb":"talk","args":{"target":"nobody"}}`, `{"verb":"gameMove","args":{"match":"none","column":3}}`,
 }
 
-// In this schedule a reload erases a command in doubt, while the observation still shows the old page.
-func TestASendInDoubtWaitsForAFreshLook(t *testing.T) { simulate(t, 9473) }
+// In these schedules a reload erases a command in doubt: while the observation
+// still shows the old page, and on the first send after the ID was parked.
+func TestACommandInDoubtIsNotRunAgainAfterAReload(t *testing.T) {
+	simulate(t, 9473)
+	simulate(t, 17584)
+}
 
 // TestSimulation plays seeded schedules of load and faults. Replay one with -run Simulation/SEED$.
 func TestSimulation(t *testing.T) {
