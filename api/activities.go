@@ -70,7 +70,7 @@ func (s Services) download(prepare func(ctx context.Context, id, format string) 
 		c.Header("Content-Type", recordTypes[record.Format]+"; charset=utf-8")
 		c.Header("Content-Disposition", fmt.Sprintf(`attachment; filename="%s.%s"`, Param(c, "id"), record.Format))
 		if err := record.Write(c.Writer); err != nil {
-			_, _ = s.Explain(c, err) // for the log
+			_, _ = s.Explain(c, err)    // for the log
 			panic(http.ErrAbortHandler) // a cut connection is the only way left to say that the file is not whole
 		}
 	}
