@@ -21,6 +21,8 @@ const (
 const (
 	// Lease is how long one observe or actions call keeps direct control.
 	Lease = 2 * time.Minute
+	// Tick is about how often the runtime syncs.
+	Tick = 5 * time.Second
 	// Memory is how long Cradle remembers a command.
 	Memory = 24 * time.Hour
 )

@@ -34,12 +34,17 @@ func (m *script) stillInPlay(s *activity.Stage) bool {
 		m.Table.GoneAt = 0
 		return true
 	case m.Table.GoneAt == 0:
-		m.Table.GoneAt, m.Asked = s.Now, [2]bool{}
-		s.Expect(activity.StepTime, "waiting for Cradle's verdict")
+		m.awaitVerdict(s)
 	case seenSince(s, m.Table.GoneAt) && !m.takeVerdict(s, false):
 		m.finishByRules(s, "it vanished")
 	}
 	return false
+}
+
+// awaitVerdict stops the players' clocks, since no more moves can be made.
+func (m *script) awaitVerdict(s *activity.Stage) {
+	m.Table.GoneAt, m.Asked = s.Now, [2]bool{}
+	s.Expect(activity.StepTime, "waiting for Cradle's verdict")
 }
 
 // conclude runs once a play command has ended.
@@ -55,8 +60,7 @@ func (m *script) conclude(s *activity.Stage, hosting, joining resource.Command) 
 	case m.Seats == nil, !completed(hosting) && !completed(joining):
 		m.replayLost(s, activity.ReasonOf(broken))
 	case m.Table.GoneAt == 0:
-		m.Table.GoneAt, m.Asked = s.Now, [2]bool{}
-		s.Expect(activity.StepTime, "waiting for Cradle's verdict")
+		m.awaitVerdict(s)
 	case !s.Overdue() && (m.Table.Sent != nil || !hosting.Phase.Ended() || !joining.Phase.Ended()):
 	case m.takeVerdict(s, completed(hosting) && completed(joining)):
 	case s.Overdue() || seenSince(s, m.Table.GoneAt):

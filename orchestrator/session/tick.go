@@ -10,7 +10,6 @@ import (
 
 const (
 	shortestTick = 200 * time.Millisecond
-	statedTick   = 5 * time.Second
 	longestTick  = 10 * time.Second
 	// firstGap spaces the polls that look for a tick that is not known yet.
 	firstGap = 500 * time.Millisecond
@@ -98,7 +97,7 @@ func (t *Tick) atMost(ticks int) time.Duration {
 	if t.Period == 0 {
 		each = longestTick
 	} else if !t.Steady || !t.Discrete {
-		each = max(each, statedTick)
+		each = max(each, cradle.Tick)
 	}
 	return time.Duration(ticks)*each + firstGap
 }

@@ -16,7 +16,6 @@ import (
 
 // What the forecast takes for granted.
 const (
-	statedTick = 5 * time.Second
 	// arrangingTicks is for looking, walking, inviting and sitting down.
 	arrangingTicks = 10
 	// externalThinking is a guess at how long the operator's own program takes over a move.
@@ -61,7 +60,7 @@ func (t Tournaments) forecast(p *plan) resource.Forecast {
 		f.Spend, busiest = append(f.Spend, spend), max(busiest, usual)
 		thinking += cmp.Or(t.desk.Fleet.Brains.ThinkTime(agent.Brain), externalThinking) / time.Duration(len(p.entrants))
 		// A ply takes a tick, unless a player's minute runs out sooner.
-		plyInWorld = max(plyInWorld, cmp.Or(agent.State.Tick.Period, statedTick), time.Minute/time.Duration(2*agent.Orders.Limits.ActionsPerMinute))
+		plyInWorld = max(plyInWorld, cmp.Or(agent.State.Tick.Period, cradle.Tick), time.Minute/time.Duration(2*agent.Orders.Limits.ActionsPerMinute))
 	}
 
 	plies, pace := float64(p.rules.TypicalPlies), activity.Seconds(p.Play.Pace)
