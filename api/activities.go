@@ -15,63 +15,76 @@ import (
 // desk is what the routes that all activities have need of one kind.
 type desk[Shown any] interface {
 	Get(ctx context.Context, id string, wait time.Duration) (Shown, error)
-	List(ctx context.Context, page resource.Page) ([]Shown, *string, error)
+	List(ctx context.Context, filter resource.ActivityFilter, page resource.Page) ([]Shown, *string, error)
 	Cancel(ctx context.Context, id string) (Shown, error)
+	Inspect(ctx context.Context, id string) (resource.Inspection, error)
 }
 
-// activityRoutes adds those routes, and returns their group for the kind's own.
-func activityRoutes[Shown any](s Services, v1 *gin.RouterGroup, kind resource.Kind, d desk[Shown]) *gin.RouterGroup {
-	routes := v1.Group("/" + string(kind))
-	routes.GET("", s.answer(http.StatusOK, withPage(func(c *gin.Context, page resource.Page) (any, error) {
-		shown, next, err := d.List(c.Request.Context(), page)
-		return gin.H{string(kind): shown, "next_cursor": next}, err
-	})))
-	routes.GET("/:id", s.answer(http.StatusOK, withWait(func(c *gin.Context, wait time.Duration) (any, error) {
-		return d.Get(c.Request.Context(), Param(c, "id"), wait)
-	})))
-	routes.POST("/:id/cancel", about(s, "id", d.Cancel))
-	return routes
+type activitiesInput struct {
+	resource.ActivityFilter
+	resource.Page
 }
 
-// starting passes a body on with the request's Idempotency-Key.
-func starting[New, Shown any](start func(context.Context, New, string) (Shown, error)) func(*gin.Context, New) (any, error) {
-	return func(c *gin.Context, request New) (any, error) {
-		key, err := idempotencyKey(c)
-		if err != nil {
-			return nil, err
-		}
-		return start(c.Request.Context(), request, key)
+type activityInput struct {
+	idPath
+	waitQuery
+}
+
+type answerInput struct {
+	idPath
+	Body resource.Answer
+}
+
+type recordInput struct {
+	idPath
+	// Format is pgn for chess, sgf for go, json, or for a tournament's standings csv.
+	Format string `query:"format"`
+}
+
+// deskOperations are those routes, less the one that shows an activity. list makes a page of the kind's own type.
+func deskOperations[Shown, List any](kind resource.Kind, noun string, d desk[Shown], list func([]Shown, *string) List) []operation {
+	path := "/" + string(kind)
+	return []operation{
+		{"GET " + path, operators, "List " + string(kind) + ", newest first", replies(http.StatusOK, func(c call, in activitiesInput) (List, error) {
+			shown, next, err := d.List(c, in.ActivityFilter, in.Page)
+			return list(shown, next), err
+		})},
+		{"POST " + path + "/{id}/cancel", operators, "Stop a " + noun + ", and free its agents", aboutActivity(d.Cancel)},
+		{"GET " + path + "/{id}/inspector", operators, "Tell what the gateway decided in a " + noun + ", and why", aboutActivity(d.Inspect)},
 	}
 }
 
-// answering serves a call that takes an activity's ID and an agent's answer.
-func answering[Shown any](s Services, call func(context.Context, string, resource.Answer) (Shown, error)) gin.HandlerFunc {
-	return s.answer(http.StatusOK, withBody(func(c *gin.Context, answer resource.Answer) (any, error) {
-		if answer.Agent == "" {
-			return nil, resource.Invalid("agent", "is required")
-		}
-		return call(c.Request.Context(), Param(c, "id"), answer)
-	}))
+// aboutActivity serves a call that takes nothing but the ID in the path.
+func aboutActivity[Out any](handle func(context.Context, string) (Out, error)) endpoint {
+	return replies(http.StatusOK, func(c call, in idPath) (Out, error) { return handle(c, in.ID) })
+}
+
+func awaiting[Shown any](d desk[Shown]) endpoint {
+	return replies(http.StatusOK, func(c call, in activityInput) (Shown, error) { return d.Get(c, in.ID, in.Wait) })
 }
 
 var recordTypes = map[string]string{
-	"json": "application/json", "csv": "text/csv", "pgn": "application/x-chess-pgn", "sgf": "application/x-go-sgf",
+	"json": jsonType, "csv": "text/csv", "pgn": "application/x-chess-pgn", "sgf": "application/x-go-sgf",
 }
 
-// download serves an activity's record as a file.
-func (s Services) download(prepare func(ctx context.Context, id, format string) (matches.Record, error)) gin.HandlerFunc {
-	return func(c *gin.Context) {
-		record, err := prepare(c.Request.Context(), Param(c, "id"), c.Query("format"))
+// download serves an activity's record as a file, in one of the formats.
+func (s Services) download(prepare func(ctx context.Context, id, format string) (matches.Record, error), formats ...string) endpoint {
+	var outputs []output
+	for _, format := range formats {
+		outputs = append(outputs, output{status: http.StatusOK, mediaType: recordTypes[format]})
+	}
+	return writes(func(c call, in recordInput, g *gin.Context) error {
+		record, err := prepare(c, in.ID, in.Format)
 		if err != nil {
-			s.fail(c, err)
-			return
+			return err
 		}
-		keepPrivate(c)
-		c.Header("Content-Type", recordTypes[record.Format]+"; charset=utf-8")
-		c.Header("Content-Disposition", fmt.Sprintf(`attachment; filename="%s.%s"`, Param(c, "id"), record.Format))
-		if err := record.Write(c.Writer); err != nil {
-			_, _ = s.Explain(c, err)    // for the log
+		keepPrivate(g)
+		g.Header("Content-Type", recordTypes[record.Format]+"; charset=utf-8")
+		g.Header("Content-Disposition", fmt.Sprintf(`attachment; filename="%s.%s"`, in.ID, record.Format))
+		if err := record.Write(g.Writer); err != nil {
+			_, _ = s.Explain(g, err)    // for the log
 			panic(http.ErrAbortHandler) // a cut connection is the only way left to say that the file is not whole
 		}
-	}
+		return nil
+	}, outputs...)
 }

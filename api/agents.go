@@ -4,30 +4,40 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/gin-gonic/gin"
-
 	"cradle-gateway/resource"
 )
 
-func (s Services) agentRoutes(agents *gin.RouterGroup) {
-	agents.POST("", s.answer(http.StatusCreated, withBody(func(c *gin.Context, agent resource.NewAgent) (any, error) {
-		return s.Fleet.AddAgent(c.Request.Context(), agent)
-	})))
-	agents.GET("", s.answer(http.StatusOK, withPage(func(c *gin.Context, page resource.Page) (any, error) {
-		return s.Fleet.Agents(c.Request.Context(), page)
-	})))
-	agents.PATCH("/:agent", s.answer(http.StatusOK, withBody(func(c *gin.Context, change resource.AgentChange) (any, error) {
-		return s.Fleet.ChangeAgent(c.Request.Context(), Param(c, "agent"), change)
-	})))
-	agents.GET("/:agent", about(s, "agent", s.Fleet.Agent))
-	agents.GET("/:agent/observation", about(s, "agent", s.Fleet.Observation))
-	agents.GET("/:agent/speech", about(s, "agent", s.Fleet.Speech))
-	agents.POST("/:agent/pause", about(s, "agent", s.Fleet.Pause))
-	agents.POST("/:agent/resume", about(s, "agent", s.Fleet.Resume))
-	agents.POST("/:agent/release", about(s, "agent", s.Fleet.Release))
+type agentsInput struct {
+	resource.AgentFilter
+	resource.Page
 }
 
-// about serves a call that takes nothing but one parameter of the path.
-func about[T any](s Services, param string, call func(context.Context, string) (T, error)) gin.HandlerFunc {
-	return s.answer(http.StatusOK, func(c *gin.Context) (any, error) { return call(c.Request.Context(), Param(c, param)) })
+type agentChangeInput struct {
+	agentPath
+	Body resource.AgentChange
+}
+
+func (s Services) agentOperations() []operation {
+	f := s.Fleet
+	return group("Agents", v1,
+		operation{"POST /agents", operators, "Add an agent, once Cradle has accepted its key",
+			replies(http.StatusCreated, func(c call, in bodyOnly[resource.NewAgent]) (resource.Agent, error) { return f.AddAgent(c, in.Body) })},
+		operation{"GET /agents", operators, "List agents by name",
+			replies(http.StatusOK, func(c call, in agentsInput) (resource.AgentList, error) { return f.Agents(c, in.AgentFilter, in.Page) })},
+		operation{"GET /agents/{agent}", ownAgent, "Show an agent", aboutAgent(f.Agent)},
+		operation{"PATCH /agents/{agent}", operators, "Change an agent's name, tags, brain, policy or key",
+			replies(http.StatusOK, func(c call, in agentChangeInput) (resource.Agent, error) { return f.ChangeAgent(c, in.Agent, in.Body) })},
+		operation{"DELETE /agents/{agent}", operators, "Release an agent, and remove it with its key and tokens", aboutAgent(f.RemoveAgent)},
+		operation{"GET /agents/{agent}/inspector", ownAgent, "Say why an agent is idle, and until when", aboutAgent(f.InspectAgent)},
+		operation{"GET /agents/{agent}/observation", ownAgent, "Show the last observation, without taking control", aboutAgent(f.Observation)},
+		operation{"GET /agents/{agent}/speech", ownAgent, "Show the last 200 lines that an agent said or heard", aboutAgent(f.Speech)},
+		operation{"POST /agents/{agent}/pause", operators, "Hold an agent's queue", aboutAgent(f.Pause)},
+		operation{"POST /agents/{agent}/resume", operators, "Let a paused agent's queue go on", aboutAgent(f.Resume)},
+		operation{"POST /agents/{agent}/release", ownAgent, "Cancel an agent's commands, talks and matches, and hand its character back", aboutAgent(f.Release)},
+	)
+}
+
+// aboutAgent serves a call that takes nothing but the agent in the path.
+func aboutAgent[Out any](handle func(context.Context, string) (Out, error)) endpoint {
+	return replies(http.StatusOK, func(c call, in agentPath) (Out, error) { return handle(c, in.Agent) })
 }

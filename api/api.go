@@ -1,16 +1,19 @@
-// Package api serves the REST API. It is thin: authorise, decode, call, encode.
+// Package api serves the REST API, Cradle's own protocol and MCP. It is thin: authorise, decode, call, encode.
 package api
 
 import (
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
 	"cradle-gateway/keys"
 	"cradle-gateway/orchestrator"
 	"cradle-gateway/orchestrator/matches"
+	"cradle-gateway/orchestrator/pilot"
 	"cradle-gateway/orchestrator/talks"
 	"cradle-gateway/orchestrator/tournaments"
 	"cradle-gateway/resource"
@@ -22,10 +25,21 @@ type Services struct {
 	Talks       talks.Talks
 	Matches     matches.Matches
 	Tournaments tournaments.Tournaments
+	Pilots      *pilot.Pilots
 	Admin       keys.TokenHash
+	// Stall is how long the reader of a stream may leave a write waiting before it is dropped.
+	Stall time.Duration
 }
 
 func init() { gin.SetMode(gin.ReleaseMode) }
+
+// operations is the whole API. The router and the OpenAPI document are both made from it.
+func (s Services) operations() []operation {
+	return slices.Concat(
+		s.agentOperations(), s.commandOperations(), s.tokenOperations(), s.fleetOperations(), s.eventOperations(),
+		s.talkOperations(), s.matchOperations(), s.tournamentOperations(), s.cradleOperations(), s.healthOperations(),
+	)
+}
 
 // NewRouter returns a router with the API and the health checks on it.
 func NewRouter(s Services) *gin.Engine {
@@ -36,58 +50,42 @@ func NewRouter(s Services) *gin.Engine {
 	router.NoRoute(func(c *gin.Context) {
 		s.fail(c, resource.Errorf(resource.NotFound, "there is no such route for %s", c.Request.Method))
 	})
-
-	router.GET("/healthz", s.answer(http.StatusOK, func(*gin.Context) (any, error) { return gin.H{"status": "alive"}, nil }))
-	router.GET("/readyz", s.answer(http.StatusOK, func(c *gin.Context) (any, error) {
-		return gin.H{"status": "ready"}, s.Fleet.Ready(c.Request.Context())
-	}))
-
-	v1 := router.Group("/api/v1", s.authorise)
-	s.agentRoutes(v1.Group("/agents"))
-	s.commandRoutes(v1.Group("/agents/:agent/commands"))
-	activityRoutes(s, v1, resource.Talks, s.Talks).POST("", s.answer(http.StatusCreated, withBody(starting(s.Talks.Start))))
-	s.matchRoutes(v1)
-	s.tournamentRoutes(v1)
+	for _, op := range s.operations() {
+		method, path := op.route()
+		router.Handle(method, ginPath.Replace(path), s.serve(op))
+	}
 	return router
 }
 
-// BearsAdminToken reports whether the request's Authorization header has the admin token.
-func (s Services) BearsAdminToken(c *gin.Context) bool {
-	scheme, token, _ := strings.Cut(c.GetHeader("Authorization"), " ")
-	return strings.EqualFold(scheme, "Bearer") && s.Admin.Matches(strings.TrimSpace(token))
+var ginPath = strings.NewReplacer("{", ":", "}", "")
+
+// Health is the reply of a health check.
+type Health struct {
+	Status string `json:"status"`
 }
 
-func (s Services) authorise(c *gin.Context) {
-	if !s.BearsAdminToken(c) {
-		c.Header("WWW-Authenticate", "Bearer")
-		s.fail(c, resource.Errorf(resource.Unauthenticated, "send a valid gateway token, as Authorization: Bearer TOKEN"))
-	}
+func (s Services) healthOperations() []operation {
+	return group("Health", "",
+		operation{"GET /healthz", anyone, "Say that the node is alive",
+			replies(http.StatusOK, func(call, struct{}) (Health, error) { return Health{"alive"}, nil })},
+		operation{"GET /readyz", anyone, "Say whether the node can serve",
+			replies(http.StatusOK, func(c call, _ struct{}) (Health, error) { return Health{"ready"}, s.Fleet.Ready(c) })},
+	)
 }
+
+func bearer(c *gin.Context) string {
+	scheme, token, _ := strings.Cut(c.GetHeader("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
+}
+
+// BearsAdminToken reports whether the request's Authorization header has the admin token.
+func (s Services) BearsAdminToken(c *gin.Context) bool { return s.Admin.Matches(bearer(c)) }
 
 // Param reads a parameter of the route's path.
 func Param(c *gin.Context, name string) string {
 	value, _ := url.PathUnescape(c.Param(name)) // the server has refused any path that would fail
 	return value
-}
-
-// answer turns a function's result into a reply.
-func (s Services) answer(status int, handle func(*gin.Context) (any, error)) gin.HandlerFunc {
-	return func(c *gin.Context) {
-		body, err := handle(c)
-		s.conclude(c, status, body, err)
-	}
-}
-
-func (s Services) conclude(c *gin.Context, status int, body any, err error) {
-	if err != nil {
-		s.fail(c, err)
-		return
-	}
-	keepPrivate(c)
-	c.JSON(status, body)
-}
-
-func keepPrivate(c *gin.Context) {
-	c.Header("Cache-Control", "no-store")
-	c.Header("X-Content-Type-Options", "nosniff")
 }

@@ -9,9 +9,7 @@ import (
 	"net/http"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/gin-gonic/gin"
@@ -20,32 +18,14 @@ import (
 	"cradle-gateway/resource"
 )
 
-const (
-	maxBody = 1 << 20
-	// MaxWait is the longest that a reply may be held for something to end.
-	MaxWait           = 5 * time.Minute
-	maxIdempotencyKey = 255
-)
+const maxBody = 1 << 20
 
-// withBody decodes a request's JSON body for a handler.
-func withBody[Body any](handle func(*gin.Context, Body) (any, error)) func(*gin.Context) (any, error) {
-	return func(c *gin.Context) (any, error) {
-		var body Body
-		if err := decode(c, &body); err != nil {
-			return nil, err
-		}
-		return handle(c, body)
-	}
-}
+var errTooLarge = resource.Errorf(resource.TooLarge, "the body may be 1 MiB at most")
 
 func decode(c *gin.Context, target any) error {
-	tooLarge := func() error { return resource.Errorf(resource.TooLarge, "the body may be 1 MiB at most") }
-	if c.Request.ContentLength > maxBody {
-		return tooLarge()
-	}
 	data, err := io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, maxBody))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return tooLarge()
+		return errTooLarge
 	} else if err != nil {
 		return resource.Invalid("body", "did not arrive whole")
 	}
@@ -83,38 +63,4 @@ func explainJSON(err error) error {
 		return resource.Invalid(cradle.Clip(strings.Trim(field, `"`), 16), "is not a field of this request")
 	}
 	return resource.Invalid("body", "must be a complete JSON object")
-}
-
-// withPage reads limit and cursor for a handler.
-func withPage(handle func(*gin.Context, resource.Page) (any, error)) func(*gin.Context) (any, error) {
-	return func(c *gin.Context) (any, error) {
-		limit, err := strconv.Atoi(c.DefaultQuery("limit", strconv.Itoa(resource.DefaultPageSize)))
-		if err != nil || limit < 1 || limit > resource.MaxPageSize {
-			return nil, resource.Invalid("limit", "must be a whole number from 1 to %d", resource.MaxPageSize)
-		}
-		return handle(c, resource.Page{Limit: limit, Cursor: c.Query("cursor")})
-	}
-}
-
-// withWait reads wait, a duration or a number of seconds, for a handler.
-func withWait(handle func(*gin.Context, time.Duration) (any, error)) func(*gin.Context) (any, error) {
-	return func(c *gin.Context) (any, error) {
-		text := c.DefaultQuery("wait", "0")
-		if _, err := strconv.ParseFloat(text, 64); err == nil {
-			text += "s"
-		}
-		wait, err := time.ParseDuration(text)
-		if err != nil || wait < 0 || wait > MaxWait {
-			return nil, resource.Invalid("wait", "must be a duration such as 30s, and at most 5m")
-		}
-		return handle(c, wait)
-	}
-}
-
-func idempotencyKey(c *gin.Context) (string, error) {
-	key := c.GetHeader("Idempotency-Key")
-	if len(key) > maxIdempotencyKey {
-		return "", resource.Invalid("Idempotency-Key", "has %d characters; the most is %d", len(key), maxIdempotencyKey)
-	}
-	return key, nil
 }

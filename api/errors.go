@@ -13,8 +13,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"cradle-gateway/orchestrator"
 	"cradle-gateway/resource"
-	"cradle-gateway/store"
 )
 
 var statuses = map[resource.Code]int{
@@ -25,11 +25,13 @@ var statuses = map[resource.Code]int{
 	resource.CommandIDConflict: http.StatusConflict,
 	resource.AlreadyExists:     http.StatusConflict,
 	resource.AlreadyEnded:      http.StatusConflict,
+	resource.AlreadySent:       http.StatusConflict,
 	resource.BudgetExhausted:   http.StatusConflict,
 	resource.TooLarge:          http.StatusRequestEntityTooLarge,
 	resource.KeyNotAccepted:    http.StatusUnprocessableEntity,
 	resource.RateLimited:       http.StatusTooManyRequests,
 	resource.BacklogFull:       http.StatusTooManyRequests,
+	resource.QueueFull:         http.StatusTooManyRequests,
 	resource.InternalError:     http.StatusInternalServerError,
 	resource.StoreUnavailable:  http.StatusServiceUnavailable,
 	resource.CradleUnavailable: http.StatusServiceUnavailable,
@@ -37,14 +39,11 @@ var statuses = map[resource.Code]int{
 
 // Explain turns any error into its status and what the caller may be told. An unexpected one is logged instead.
 func (s Services) Explain(c *gin.Context, err error) (int, *resource.Error) {
-	told, expected := errors.AsType[*resource.Error](err)
-	switch {
-	case expected:
-	case errors.Is(err, store.ErrUnavailable):
-		told = resource.Errorf(resource.StoreUnavailable, "Redis is unavailable; repeat the request later, with the same IDs")
-	case errors.Is(err, store.ErrNotFound):
-		told = resource.Errorf(resource.NotFound, "it is no longer in the store")
-	default:
+	if errors.Is(err, context.Canceled) {
+		err = cmp.Or(context.Cause(c.Request.Context()), err) // the token may have ended
+	}
+	told := orchestrator.Refusal(err)
+	if told == nil {
 		if !errors.Is(err, context.Canceled) {
 			// The route's pattern is logged, not the path, which a caller may have put anything in.
 			s.Fleet.Log.Error("a request failed", "method", c.Request.Method, "route", c.FullPath(), "error", err)
@@ -59,8 +58,11 @@ func (s Services) fail(c *gin.Context, err error) {
 	if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
 		c.Header("Retry-After", strconv.Itoa(int(math.Ceil(cmp.Or(told.RetryAfter, time.Second).Seconds()))))
 	}
+	if status == http.StatusUnauthorized {
+		c.Header("WWW-Authenticate", "Bearer")
+	}
 	c.Abort()
-	s.conclude(c, status, resource.Failure{Error: told}, nil)
+	reply(c, status, resource.Failure{Error: told})
 }
 
 // recoverPanic stands in for gin's own, which would log the request's cookies and path.

@@ -2,25 +2,55 @@ package api
 
 import (
 	"net/http"
-	"time"
 
-	"github.com/gin-gonic/gin"
-
+	"cradle-gateway/orchestrator/pilot"
 	"cradle-gateway/resource"
 )
 
-func (s Services) matchRoutes(v1 *gin.RouterGroup) {
-	routes := activityRoutes(s, v1, resource.Matches, s.Matches)
-	routes.POST("", s.answer(http.StatusCreated, withBody(starting(s.Matches.Start))))
-	routes.POST("/:id/accept", answering(s, s.Matches.Accept))
-	routes.POST("/:id/decline", answering(s, s.Matches.Decline))
-	routes.POST("/:id/resign", answering(s, s.Matches.Resign))
-	routes.GET("/:id/record", s.download(s.Matches.Record))
+type tablesInput struct {
+	agentPath
+	waitQuery
+}
 
-	v1.GET("/agents/:agent/tables", s.answer(http.StatusOK, withWait(func(c *gin.Context, wait time.Duration) (any, error) {
-		return s.Matches.Tables(c.Request.Context(), Param(c, "agent"), wait)
-	})))
-	v1.GET("/leaderboards/:game", s.answer(http.StatusOK, withPage(func(c *gin.Context, page resource.Page) (any, error) {
-		return s.Matches.Leaderboard(c.Request.Context(), Param(c, "game"), page)
-	})))
+type leaderboardInput struct {
+	Game string `path:"game"`
+	resource.Page
+}
+
+// playerAnswerInput is an answerInput for which an agent's token need not name its agent.
+type playerAnswerInput struct {
+	idPath
+	Body resource.Answer `body:"optional"`
+}
+
+func (s Services) matchOperations() []operation {
+	m := s.Matches
+	list := func(matches []resource.Match, next *string) resource.MatchList {
+		return resource.MatchList{Matches: matches, NextCursor: next}
+	}
+	answering := func(respond pilot.Response) endpoint {
+		return replies(http.StatusOK, func(c call, in playerAnswerInput) (resource.Match, error) {
+			return s.Pilots.Answer(c, c.caller, respond, in.ID, in.Body)
+		})
+	}
+	return group("Matches", v1, append([]operation{
+		{"POST /matches", anyToken, "Start a match; an agent's token invites as that agent",
+			replies(http.StatusCreated, func(c call, in once[resource.NewMatch]) (resource.Match, error) {
+				return s.Pilots.Invite(c, c.caller, in.Body, in.Key)
+			})},
+		{"GET /matches/{id}", anyToken, "Show a match, or wait for its end; an agent's token sees only its own",
+			replies(http.StatusOK, func(c call, in activityInput) (resource.Match, error) {
+				return s.Pilots.Match(c, c.caller, in.ID, in.Wait)
+			})},
+		{"POST /matches/{id}/accept", anyToken, "Accept an invitation", answering(m.Accept)},
+		{"POST /matches/{id}/decline", anyToken, "Decline an invitation", answering(m.Decline)},
+		{"POST /matches/{id}/resign", anyToken, "Resign a match", answering(m.Resign)},
+		{"GET /matches/{id}/record", operators, "Download a match as a file", s.download(m.Record, "json", "pgn", "sgf")},
+		{"GET /agents/{agent}/tables", ownAgent, "Show an agent's invitations and games, or wait until one wants its answer or ends",
+			replies(http.StatusOK, func(c call, in tablesInput) (resource.TableList, error) { return m.Tables(c, in.Agent, in.Wait) })},
+		{"GET /leaderboards/{game}", operators, "List a game's ratings, best first",
+			replies(http.StatusOK, func(c call, in leaderboardInput) (resource.Leaderboard, error) {
+				return m.Leaderboard(c, in.Game, in.Page)
+			})},
+	}, deskOperations(resource.Matches, "match", m, list)...)...)
 }

@@ -8,25 +8,46 @@ import (
 	"cradle-gateway/resource"
 )
 
-func (s Services) tournamentRoutes(v1 *gin.RouterGroup) {
-	routes := activityRoutes(s, v1, resource.Tournaments, s.Tournaments)
-	routes.POST("", func(c *gin.Context) {
-		var request resource.NewTournament
-		err := decode(c, &request)
-		status, body := http.StatusOK, any(nil)
-		if err == nil && request.DryRun {
-			body, err = s.Tournaments.Forecast(c.Request.Context(), request)
-		} else if err == nil {
-			status = http.StatusCreated
-			body, err = starting(s.Tournaments.Start)(c, request)
-		}
-		s.conclude(c, status, body, err)
-	})
-	routes.POST("/:id/pause", about(s, "id", s.Tournaments.Pause))
-	routes.POST("/:id/resume", about(s, "id", s.Tournaments.Resume))
-	routes.POST("/:id/withdraw", answering(s, s.Tournaments.Withdraw))
-	routes.GET("/:id/games", s.answer(http.StatusOK, withPage(func(c *gin.Context, page resource.Page) (any, error) {
-		return s.Tournaments.Games(c.Request.Context(), Param(c, "id"), page)
-	})))
-	routes.GET("/:id/record", s.download(s.Tournaments.Record))
+type gamesInput struct {
+	idPath
+	resource.Page
+}
+
+func (s Services) tournamentOperations() []operation {
+	t := s.Tournaments
+	list := func(tournaments []resource.Tournament, next *string) resource.TournamentList {
+		return resource.TournamentList{Tournaments: tournaments, NextCursor: next}
+	}
+	return group("Tournaments", v1, append([]operation{
+		{"POST /tournaments", operators, "Start a tournament, or with dry_run only forecast it",
+			writes(s.startTournament, jsonOutput[resource.Tournament](http.StatusCreated), jsonOutput[resource.Forecast](http.StatusOK))},
+		{"GET /tournaments/{id}", operators, "Show a tournament with its standings, or wait for its end", awaiting(t)},
+		{"POST /tournaments/{id}/pause", operators, "Let the running games end, and start no more", aboutActivity(t.Pause)},
+		{"POST /tournaments/{id}/resume", operators, "Let a paused tournament go on", aboutActivity(t.Resume)},
+		{"POST /tournaments/{id}/withdraw", operators, "Take an entrant out", replies(http.StatusOK, s.withdraw)},
+		{"GET /tournaments/{id}/games", operators, "List a tournament's pairings and results",
+			replies(http.StatusOK, func(c call, in gamesInput) (resource.PairingList, error) { return t.Games(c, in.ID, in.Page) })},
+		{"GET /tournaments/{id}/record", operators, "Download a tournament as a file", s.download(t.Record, "json", "csv", "pgn", "sgf")},
+	}, deskOperations(resource.Tournaments, "tournament", t, list)...)...)
+}
+
+func (s Services) startTournament(c call, in once[resource.NewTournament], g *gin.Context) (err error) {
+	status, body := http.StatusCreated, any(nil)
+	if in.Body.DryRun {
+		status = http.StatusOK
+		body, err = s.Tournaments.Forecast(c, in.Body)
+	} else {
+		body, err = s.Tournaments.Start(c, in.Body, in.Key)
+	}
+	if err == nil {
+		reply(g, status, body)
+	}
+	return err
+}
+
+func (s Services) withdraw(c call, in answerInput) (resource.Tournament, error) {
+	if in.Body.Agent == "" {
+		return resource.Tournament{}, resource.Invalid("agent", "is required")
+	}
+	return s.Tournaments.Withdraw(c, in.ID, in.Body)
 }

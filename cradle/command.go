@@ -98,7 +98,7 @@ func ParseCommand(raw []byte, advertised func(verb string) bool) (Command, error
 		return Command{}, err
 	}
 	if len(args) > 0 {
-		c.Args = encode(unsignZeros(args))
+		c.Args = Encode(unsignZeros(args))
 	}
 	if rule := checkLength(string(c.Args), maxArgs); rule != "" {
 		return Command{}, &FieldError{Field: "args", Rule: rule}
@@ -125,12 +125,12 @@ func unsignZeros(value any) any {
 	return value
 }
 
-// encode writes JSON as a browser does, without HTML escapes, and with sorted keys.
-func encode(value any) []byte {
+// Encode writes JSON as a browser does, without HTML escapes, and with sorted keys.
+func Encode(value any) []byte {
 	var buf bytes.Buffer
 	encoder := json.NewEncoder(&buf)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // callers pass only what was decoded from JSON
+	_ = encoder.Encode(value) // callers pass only what JSON can hold
 	return bytes.TrimSuffix(buf.Bytes(), []byte("\n"))
 }
 

@@ -17,6 +17,9 @@ const (
 	AgentHeaderValue = "api-v1"
 )
 
+// Execution is how the manual says that commands are run.
+const Execution = "native-browser"
+
 // Durations that the manuals state.
 const (
 	// Lease is how long one observe or actions call keeps direct control.
@@ -49,7 +52,7 @@ type Request struct {
 }
 
 // Encode writes the request's body.
-func (r Request) Encode() []byte { return encode(r) }
+func (r Request) Encode() []byte { return Encode(r) }
 
 // Phase is how far a command has come.
 type Phase string
@@ -64,6 +67,9 @@ const (
 	Failed    Phase = "failed"
 	Cancelled Phase = "cancelled"
 )
+
+// Phases lists them.
+var Phases = []Phase{Pending, Queued, Accepted, Started, Completed, Failed, Cancelled}
 
 // Ended reports whether the phase is final.
 func (p Phase) Ended() bool { return p == Completed || p == Failed || p == Cancelled }

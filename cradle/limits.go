@@ -28,13 +28,31 @@ type Capabilities struct {
 	Recognised []string
 	// Sandbox is set if the server says that it is a stand-in.
 	Sandbox bool
+	// Document is the whole of it.
+	Document json.RawMessage
+}
+
+// ManualCapabilities stands in for the document until it has been read.
+func ManualCapabilities() Capabilities {
+	l := ManualLimits
+	return Capabilities{Limits: l, Document: Encode(map[string]any{
+		"execution": Execution, "runtime_required": true, "verbs": Verbs(),
+		"limits": map[string]int{
+			"max_batch": l.Batch, "max_pending": l.InFlight, "actions_per_minute": l.ActionsPerMinute,
+			"requests_per_minute": l.RequestsPerMinute, "history_size": l.CommandsPerDay,
+		},
+	})}
 }
 
 // ParseCapabilities reads the limits out of a capability document.
 func ParseCapabilities(document []byte) Capabilities {
 	var root map[string]any
 	_ = json.Unmarshal(document, &root) // what cannot be read leaves the manual's limits
-	c := &Capabilities{Limits: ManualLimits, Sandbox: root["sandbox"] == true}
+	c := new(ManualCapabilities())
+	c.Sandbox = root["sandbox"] == true
+	if root != nil {
+		c.Document = document
+	}
 	sources := map[*int]string{}
 	var visit func(path string, value any)
 	visit = func(path string, value any) {

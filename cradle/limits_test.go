@@ -36,7 +36,7 @@ func TestLimitsAreReadUnderPlausibleNames(t *testing.T) {
 			for _, value := range []int{3, 2000} {
 				want = cradle.ManualLimits
 				*limit = value
-				require.Equal(t, cradle.Capabilities{Limits: want, Recognised: []string{path}}, cradle.ParseCapabilities(documentWith(path, value)))
+				require.Equal(t, cradle.Capabilities{Limits: want, Recognised: []string{path}, Document: documentWith(path, value)}, cradle.ParseCapabilities(documentWith(path, value)))
 			}
 		}
 	}
@@ -52,7 +52,7 @@ func TestOtherNumbersChangeNoLimit(t *testing.T) {
 		limits.record_saves_per_minute records.requests_per_minute actions.wait.minutes.max commands.wait.default_minute
 		limits.max_commands limits.max version`) {
 		for _, value := range []int{3, 2000} {
-			require.Equal(t, cradle.Capabilities{Limits: cradle.ManualLimits}, cradle.ParseCapabilities(documentWith(path, value)), path)
+			require.Equal(t, cradle.Capabilities{Limits: cradle.ManualLimits, Document: documentWith(path, value)}, cradle.ParseCapabilities(documentWith(path, value)), path)
 		}
 	}
 }
@@ -63,7 +63,9 @@ func TestOddDocumentsLeaveTheManualsLimits(t *testing.T) {
 		documents = append(documents, string(documentWith("limits.actions_per_minute", value)))
 	}
 	for _, document := range documents {
-		require.Equal(t, cradle.Capabilities{Limits: cradle.ManualLimits}, cradle.ParseCapabilities([]byte(document)), document)
+		read := cradle.ParseCapabilities([]byte(document))
+		require.Equal(t, cradle.Capabilities{Limits: cradle.ManualLimits, Document: read.Document}, read, document)
+		require.Equal(t, byte('{'), read.Document[0], "what is passed on is always an object")
 	}
 }
 

@@ -16,6 +16,11 @@ func decodeLoosely(data []byte, target any) (isJSON bool) {
 	return err == nil || errors.As(err, &mismatch)
 }
 
+// IsNumber reports whether a JSON value is a number that is not negative.
+func IsNumber(value json.RawMessage) bool {
+	return len(value) > 0 && '0' <= value[0] && value[0] <= '9'
+}
+
 // ID is an identifier that Cradle may write as a string or a number.
 type ID string
 

@@ -20,7 +20,7 @@ type Observation struct {
 	}
 	Places []Place
 	Here   struct {
-		People []Label
+		People []Person
 	}
 	Speech struct {
 		Stream ID // one for each page, so it changes on a reload
@@ -35,11 +35,25 @@ type Place struct {
 	Scene, Name string
 }
 
+// Person is a character nearby.
+type Person struct {
+	ID   Label
+	Name string
+}
+
+// UnmarshalJSON takes whatever a Label does.
+func (p *Person) UnmarshalJSON(data []byte) error {
+	var named struct{ Name string }
+	decodeLoosely(data, &named)
+	p.Name = named.Name
+	return p.ID.UnmarshalJSON(data)
+}
+
 // SpeechEvent is one line spoken in the character's scene. Events repeat from one observation to the next.
 type SpeechEvent struct {
 	ID                        ID
 	At                        Timestamp
-	Speaker                   Label
+	Speaker, Target           Label
 	Scene, Name, Source, Text string
 }
 
@@ -70,7 +84,13 @@ func (o *Observation) CanEnter(scene string) bool {
 
 // Sees reports whether the other's character is among the people nearby.
 func (o *Observation) Sees(other *Observation) bool {
-	return other.Agent.ID != "" && o.Agent.Scene == other.Agent.Scene && slices.Contains(o.Here.People, Label(other.Agent.ID))
+	return other.Agent.ID != "" && o.Agent.Scene == other.Agent.Scene &&
+		slices.ContainsFunc(o.Here.People, func(p Person) bool { return ID(p.ID) == other.Agent.ID })
+}
+
+// Shows reports whether a target, which is an ID or a name, is among the people nearby.
+func (o *Observation) Shows(target string) bool {
+	return slices.ContainsFunc(o.Here.People, func(p Person) bool { return string(p.ID) == target || p.Name == target })
 }
 
 // VerbSet is the verbs that a world advertises. Empty means that it does not say.

@@ -38,7 +38,7 @@ func TestAnObservationIsRead(t *testing.T) {
 	require.Equal(t, cradle.ID("1"), o.Agent.ID)
 	require.Equal(t, "1층", o.PlaceName())
 	require.Equal(t, "rest", o.Action.Verb)
-	require.Equal(t, []cradle.Label{"c2", "3", "Cy"}, o.Here.People)
+	require.Equal(t, []cradle.Label{"c2", "3", "Cy"}, []cradle.Label{o.Here.People[0].ID, o.Here.People[1].ID, o.Here.People[2].ID})
 	require.Equal(t, cradle.ID("9"), o.Speech.Stream)
 	require.Equal(t, []cradle.SpeechEvent{{ID: "4", At: 1700000000000, Speaker: "c2", Text: "hi"}}, o.Speech.Events)
 	require.Equal(t, []cradle.Table{{ID: []byte("5"), Status: "waiting"}}, o.Games)

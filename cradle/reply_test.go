@@ -122,6 +122,6 @@ func TestTimestamps(t *testing.T) {
 		`"2023-11-15T07:13:20.123+09"`: at, `"2023-11-14T22:13:20.123"`: at, `1700000000123`: at, `1.7000000001235e12`: at, `"1700000000123"`: at,
 		`null`: 0, `"noon"`: 0, `"NaN"`: 0, `"0001-01-01T00:00:00Z"`: 0, `-1`: 0, `1e300`: 0, `{}`: 0, `true`: 0,
 	} {
-		require.Equal(t, cradle.Reply{AsOf: want}, replyTo(cradle.OpObserve, 200, `{"runtime":{"as_of":`+written+`}}`), written)
+		require.Equal(t, cradle.Reply{AsOf: want, EpochTimes: written[0] == '1'}, replyTo(cradle.OpObserve, 200, `{"runtime":{"as_of":`+written+`}}`), written)
 	}
 }

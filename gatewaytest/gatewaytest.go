@@ -57,6 +57,8 @@ type Options struct {
 	Timeout  time.Duration
 	DemoCode string
 	Profiles map[string]brain.Profile
+	// Patience is the server's with slow clients.
+	Patience time.Duration
 }
 
 // Gateway is a running gateway.
@@ -65,6 +67,8 @@ type Gateway struct {
 	Client               *client.Client
 	Sandbox              *sandbox.Sandbox
 	SandboxURL           string
+	// Routes lists all that it serves.
+	Routes []string
 
 	t       testing.TB
 	options server.Options
@@ -99,7 +103,7 @@ func Start(t testing.TB, options Options) *Gateway {
 
 	var err error
 	g.options.Admin, g.options.LimitsFor, g.options.Dashboard.DemoCode = keys.HashToken(g.Token), options.LimitsFor, options.DemoCode
-	g.options.Profiles = options.Profiles
+	g.options.Profiles, g.options.Patience = options.Profiles, options.Patience
 	g.options.Log = slog.New(slog.NewTextHandler(&g.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	g.options.Master, err = keys.ParseMaster(keys.NewMasterKey())
 	require.NoError(t, err)
@@ -131,22 +135,44 @@ func (g *Gateway) Stop() {
 func (g *Gateway) Restart() {
 	g.t.Helper()
 	g.Stop()
+	g.address, g.Routes, g.stop = g.runNode(g.address)
+	g.URL = "http://" + g.address
+	var err error
+	g.Client, err = client.New(g.URL, g.Token)
+	require.NoError(g.t, err)
+}
+
+// AddNode runs one more node on the same store for as long as the test lasts, and returns its URL.
+func (g *Gateway) AddNode() string {
+	g.t.Helper()
+	address, _, stop := g.runNode("127.0.0.1:0")
+	g.t.Cleanup(stop)
+	return "http://" + address
+}
+
+func (g *Gateway) runNode(wanted string) (address string, routes []string, stop func()) {
+	g.t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	node, err := server.New(ctx, g.options)
 	require.NoError(g.t, err)
-	listener, err := server.Listen(ctx, g.address)
+	listener, err := server.Listen(ctx, wanted)
 	require.NoError(g.t, err)
 	ended := make(chan error, 1)
 	go func() { ended <- node.Run(ctx, listener) }()
-	g.stop = func() {
+	address = listener.Addr().String()
+	AwaitReady(g.t, "http://"+address)
+	return address, node.Routes(), func() {
 		cancel()
 		require.NoError(g.t, <-ended)
 	}
-	g.address = listener.Addr().String()
-	g.URL = "http://" + g.address
-	g.Client, err = client.New(g.URL, g.Token)
+}
+
+// AgentToken makes a token for an agent, for the given verbs or else for all.
+func (g *Gateway) AgentToken(agent string, verbs ...string) string {
+	g.t.Helper()
+	token, err := g.Client.IssueToken(g.t.Context(), agent, resource.NewToken{Verbs: verbs})
 	require.NoError(g.t, err)
-	AwaitReady(g.t, g.URL)
+	return token.Secret
 }
 
 // Log is all that the gateway has logged.

@@ -42,8 +42,11 @@ func (d *Detector) Add(fingerprint Fingerprint) {
 	d.sums[length][fingerprint[2]], d.macs[string(fingerprint[fingerprintHead:])] = true, true
 }
 
-// Finds reports whether any of the keys appears anywhere in the text.
+// Finds reports whether any of the keys, or a token that the gateway made, appears anywhere in the text.
 func (d *Detector) Finds(text string) bool {
+	if tokenPattern.MatchString(text) {
+		return true
+	}
 	d.mu.RLock()
 	defer d.mu.RUnlock()
 	for word := range strings.FieldsFuncSeq(text, outsideKey) {

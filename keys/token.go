@@ -5,19 +5,28 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/hex"
+	"regexp"
 )
 
 // MinTokenLength is the shortest admin token that an operator may choose.
 const MinTokenLength = 32
 
+var tokenPattern = regexp.MustCompile(`cgw_[A-Z2-7]{52}`)
+
 // NewToken makes a random token. Its prefix lets secret scanners recognise it.
 func NewToken() string { return "cgw_" + rand.Text() + rand.Text() }
+
+// IsToken reports whether text has the form of a token that NewToken made.
+func IsToken(text string) bool { return text != "" && tokenPattern.FindString(text) == text }
 
 // TokenHash is all that is kept of a token.
 type TokenHash [sha256.Size]byte
 
 // HashToken hashes a token. Tokens are long and random, so a fast hash is enough.
 func HashToken(token string) TokenHash { return sha256.Sum256([]byte(token)) }
+
+// String gives the hash in hexadecimal.
+func (h TokenHash) String() string { return hex.EncodeToString(h[:]) }
 
 // Matches compares in constant time.
 func (h TokenHash) Matches(token string) bool {

@@ -31,6 +31,7 @@ type Agent struct {
 	Profile     Profile
 	State       session.State
 	Orders      session.Orders
+	Removed     bool
 }
 
 func (f *Fleet) decodeAgent(stored store.Agent) (Agent, error) {
@@ -42,6 +43,7 @@ func (f *Fleet) decodeAgent(stored store.Agent) (Agent, error) {
 	a.Orders = session.Orders{
 		Limits: f.limitsOf(a.ID, a.Name), Paused: a.Paused, ReleaseSeq: a.ReleaseSeq, KeyCheckedAt: a.Key.CheckedAt,
 		Activity: a.Reserved.Activity, ReservedUntil: a.Reserved.Until, InWorld: a.Reserved.InWorld,
+		AttendedUntil: a.AttendedUntil, Cancels: a.Cancels,
 	}
 	var err error
 	a.State, err = session.DecodeState(stored.Session)
@@ -50,6 +52,11 @@ func (f *Fleet) decodeAgent(stored store.Agent) (Agent, error) {
 
 // Status is the agent's state as operators see it.
 func (a *Agent) Status(now clock.Time) resource.AgentState { return a.State.Status(now, a.Orders) }
+
+// Unseeing reports whether the session cannot observe for now, however long one waits.
+func (a *Agent) Unseeing(now clock.Time) bool {
+	return !slices.Contains([]resource.AgentState{resource.Active, resource.Parked}, a.Status(now))
+}
 
 // Budget is where the agent stands against its limits.
 func (a *Agent) Budget(now clock.Time) resource.Budget { return a.State.Remaining(now, a.Orders) }
@@ -97,26 +104,6 @@ func (f *Fleet) show(stored store.Agent, err error) (resource.Agent, error) {
 	return agent.resource(f.Now()), err
 }
 
-// knownAgent is what a request needs of an agent before it goes to the store.
-type knownAgent struct {
-	id       string
-	revision int64
-}
-
-// resolve finds an agent by its public ID or its name.
-func (f *Fleet) resolve(ctx context.Context, ref string) (knownAgent, error) {
-	if cached, ok := f.known.Load(ref); ok {
-		known, _ := cached.(knownAgent)
-		return known, nil
-	}
-	agent, err := f.Find(ctx, ref)
-	known := knownAgent{agent.ID, agent.Revision}
-	if err == nil && (ref == agent.ID || ref == agent.Name) { // other spellings are without number
-		f.known.Store(ref, known)
-	}
-	return known, err
-}
-
 // Find reads an agent by its public ID or its name.
 func (f *Fleet) Find(ctx context.Context, ref string) (Agent, error) {
 	stored, err := f.Store.Agent(ctx, strings.TrimSpace(ref))
@@ -137,9 +124,26 @@ func (f *Fleet) Find(ctx context.Context, ref string) (Agent, error) {
 	return f.decodeAgent(stored)
 }
 
-// Observed reads agents by their IDs, with their stored observations. It never calls Cradle.
+// Seen reads an agent by its ID, with its stored observation. It never calls Cradle.
+func (f *Fleet) Seen(ctx context.Context, id string) (Agent, error) {
+	agents, err := f.Observed(ctx, id)
+	if err != nil {
+		return Agent{}, err
+	} else if agents[0].Removed {
+		return Agent{}, store.ErrNotFound
+	}
+	return agents[0], nil
+}
+
+// Observed is Seen for several. One that is no longer in the fleet comes with only its ID, marked Removed.
 func (f *Fleet) Observed(ctx context.Context, ids ...string) ([]Agent, error) {
-	return f.decodeAgents(f.Store.Observe(ctx, ids...))
+	agents, err := f.decodeAgents(f.Store.Observe(ctx, ids...))
+	for i := 0; i < len(ids) && err == nil; i++ {
+		if i == len(agents) || agents[i].ID != ids[i] {
+			agents = slices.Insert(agents, i, Agent{Agent: store.Agent{ID: ids[i]}, Orders: session.Orders{Limits: cradle.ManualLimits}, Removed: true})
+		}
+	}
+	return agents, err
 }
 
 // ByID reads those of the agents that exist.
@@ -147,21 +151,9 @@ func (f *Fleet) ByID(ctx context.Context, ids []string) ([]Agent, error) {
 	return f.decodeAgents(f.Store.AgentsByID(ctx, ids))
 }
 
-// Tagged reads every agent that has one of the tags, in the order of their names.
-func (f *Fleet) Tagged(ctx context.Context, tags []string) (tagged []Agent, err error) {
-	for page := (store.AgentPage{}); ; {
-		page, err = f.Store.Agents(ctx, page.Last, resource.MaxPageSize)
-		agents, err := f.decodeAgents(page.Agents, err)
-		tagged = append(tagged, slices.DeleteFunc(agents, func(a Agent) bool { return !slices.ContainsFunc(tags, a.HasTag) })...)
-		if err != nil || page.Last == "" {
-			return tagged, err
-		}
-	}
-}
-
 // HasTag compares as names are compared.
 func (a *Agent) HasTag(tag string) bool {
-	return slices.ContainsFunc(a.Profile.Tags, func(own string) bool { return resource.FoldName(own) == resource.FoldName(tag) })
+	return resource.ShareTag(a.Profile.Tags, []string{tag})
 }
 
 func (f *Fleet) decodeAgents(stored []store.Agent, err error) ([]Agent, error) {

@@ -49,8 +49,10 @@ type Fleet struct {
 	intake *semaphore.Weighted
 	// capabilities are the manual's until Cradle's document has been read.
 	capabilities atomic.Pointer[cradle.Capabilities]
-	// known caches, by name and by ID, what a submit needs of an agent. The store checks its revision.
-	known sync.Map
+	directory    directory
+	feed         feed
+	// replay admits the listeners that read old events from the store.
+	replay *semaphore.Weighted
 	// detector knows the keys of the whole fleet, so that none is stored or sent as text.
 	detector *keys.Detector
 	// Games must be set before Run.
@@ -61,7 +63,9 @@ type Fleet struct {
 func New(ctx context.Context, options Options) (*Fleet, error) {
 	options.Log = cmp.Or(options.Log, slog.Default())
 	f := &Fleet{Options: options, clock: clock.New(), node: newNode(), intake: semaphore.NewWeighted(intakeWidth), crews: map[store.WorkKind]*crew{}}
-	f.capabilities.Store(&cradle.Capabilities{Limits: cradle.ManualLimits})
+	f.capabilities.Store(new(cradle.ManualCapabilities()))
+	f.feed.listeners, f.replay = map[string]map[*Listener]bool{}, semaphore.NewWeighted(1)
+	f.directory.clear()
 	if err := f.Store.Init(ctx, f.Master.Check()); err != nil {
 		return nil, err
 	}

@@ -52,6 +52,8 @@ func (f *Fleet) answered(ctx context.Context, agentID string, c cradle.Command) 
 type GameHost interface {
 	// Invited hears of an invitation that an agent got in its world. It may hear of one twice.
 	Invited(context.Context, Agent, session.Invitation) error
+	// Challenge starts a match that an agent's own program has asked for, once for each key.
+	Challenge(ctx context.Context, agent string, request resource.NewMatch, key string) (resource.Match, error)
 	// MatchAt gives the agent's unfinished match at a table in Cradle, or "".
 	MatchAt(ctx context.Context, agent string, table cradle.ID) (string, error)
 }

@@ -148,6 +148,8 @@ func (f *Fleet) followEvents(ctx context.Context) {
 		for missed := true; err == nil; {
 			if missed {
 				f.node.rescan.Store(true)
+				f.directory.clear()
+				f.feed.interrupt()
 				f.hub.signalAll()
 				if f.learnKeys(ctx) != nil {
 					break
@@ -158,6 +160,10 @@ func (f *Fleet) followEvents(ctx context.Context) {
 			for _, event := range events {
 				f.route(event)
 			}
+			if missed {
+				f.feed.interrupt() // before any listener moves past the gap
+			}
+			f.feed.publish(events)
 		}
 	}
 }
@@ -166,6 +172,7 @@ func (f *Fleet) route(event store.Event) {
 	switch {
 	case event.Type == store.EventAgent:
 		f.detector.Add(keys.Fingerprint(event.State))
+		f.directory.forget(event.Agent)
 	case event.Type == store.EventOrders, event.Type == store.EventCommand && event.State == string(cradle.Pending):
 		f.crews[store.Sessions].wake(event.Agent)
 	case event.Type == store.EventActivity && event.State != store.StateEnded && f.crews[store.Activities] != nil:

@@ -2,14 +2,20 @@ package orchestrator
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
+	"cradle-gateway/cradle"
 	"cradle-gateway/resource"
 	"cradle-gateway/store"
 )
 
 // releaseWait is how long Release waits to report the release as done. The order stands in any case.
 const releaseWait = 2 * time.Second
+
+// cancelWait outlasts any one call to Cradle, after which the session takes up a request to cancel.
+const cancelWait = cradle.DefaultTimeout + 5*time.Second
 
 // Pause holds an agent's queue. What Cradle already has runs to its end, and then the character is handed back.
 func (f *Fleet) Pause(ctx context.Context, ref string) (resource.Agent, error) {
@@ -37,10 +43,43 @@ func (f *Fleet) Release(ctx context.Context, ref string) (resource.Agent, error)
 	})
 }
 
+// CancelCommand cancels a command that the gateway still holds. To repeat it is harmless.
+func (f *Fleet) CancelCommand(ctx context.Context, ref, id string) (resource.Command, error) {
+	agent, err := f.Find(ctx, ref)
+	if err != nil {
+		return resource.Command{}, err
+	} else if strings.HasPrefix(id, OwnIDPrefix) {
+		return resource.Command{}, resource.Invalid("id", "is a command of a talk or match; cancel that instead")
+	}
+	place, err := f.Store.CancelCommand(ctx, agent.ID, id)
+	if err != nil {
+		return resource.Command{}, err
+	}
+	// Only the session can tell whether the command has gone meanwhile.
+	agent, err = Await(ctx, f, AgentTopic(agent.ID), cancelWait, func() (Agent, bool, error) {
+		agent, err := f.Find(ctx, agent.ID)
+		return agent, !slices.Contains(agent.Cancels, place), err
+	})
+	if err != nil {
+		return resource.Command{}, err
+	}
+	c, err := f.Command(ctx, agent.ID, id, 0)
+	switch {
+	case err != nil, c.Reason != nil && *c.Reason == resource.ReasonCancelled && c.SentAt == nil:
+	case c.Phase.Ended():
+		err = resource.Errorf(resource.AlreadyEnded, "the command has already ended as %s", c.Phase)
+	case c.SentAt == nil && slices.Contains(agent.Cancels, place):
+		err = resource.Errorf(resource.StoreUnavailable, "the request to cancel is stored, but no node has taken it up yet; ask again")
+	default:
+		err = resource.Errorf(resource.AlreadySent, "the command has already gone; only an interrupt or a release can stop it now")
+	}
+	return c, err
+}
+
 func (f *Fleet) order(ctx context.Context, ref string, order store.Order) (store.Agent, error) {
-	known, err := f.resolve(ctx, ref)
+	agent, err := f.Find(ctx, ref)
 	if err != nil {
 		return store.Agent{}, err
 	}
-	return f.Store.Order(ctx, known.id, order)
+	return f.Store.Order(ctx, agent.ID, order)
 }

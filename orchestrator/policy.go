@@ -63,7 +63,13 @@ func (a *Agent) MayBeInvitedBy(host *Agent) bool {
 		case isTag:
 			return host.HasTag(tag)
 		default:
-			return entry == resource.FromFleet || entry == host.ID || resource.FoldName(entry) == resource.FoldName(host.Name)
+			return entry == resource.FromFleet || entry == host.ID || namesAgent(entry, host.Name)
 		}
 	})
+}
+
+// namesAgent reports whether an entry of a policy's list of inviters is this name, and not a word of the list's own.
+func namesAgent(entry, name string) bool {
+	special := entry == resource.FromAnyone || entry == resource.FromFleet || strings.HasPrefix(entry, resource.TagPrefix)
+	return !special && resource.FoldName(entry) == resource.FoldName(name)
 }

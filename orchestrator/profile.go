@@ -20,9 +20,9 @@ const (
 	maxTags       = 32
 )
 
-// checkProfile tidies a profile, refuses one that breaks a rule or holds a key, even the one that comes with it, and encodes it.
-func (f *Fleet) checkProfile(p *Profile, newKey keys.Fingerprint) ([]byte, error) {
-	label := func(field, text string) (string, error) {
+// labeller tidies a name or a tag, and refuses one that breaks a rule or holds a key, even a new one that comes with it.
+func (f *Fleet) labeller(newKey keys.Fingerprint) func(field, text string) (string, error) {
+	return func(field, text string) (string, error) {
 		text = norm.NFC.String(strings.TrimSpace(text))
 		switch {
 		case len(text) <= maxScanned && (f.detector.Finds(text) || f.Master.Detector(newKey).Finds(text)):
@@ -37,8 +37,11 @@ func (f *Fleet) checkProfile(p *Profile, newKey keys.Fingerprint) ([]byte, error
 			return text, nil
 		}
 	}
+}
 
-	var err error
+// checkProfile tidies a profile, checks it and encodes it.
+func (f *Fleet) checkProfile(p *Profile, newKey keys.Fingerprint) (_ []byte, err error) {
+	label := f.labeller(newKey)
 	if p.Name, err = label("name", p.Name); err != nil {
 		return nil, err
 	}

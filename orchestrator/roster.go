@@ -3,7 +3,6 @@ package orchestrator
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"time"
@@ -25,9 +24,8 @@ func (f *Fleet) AddAgent(ctx context.Context, request resource.NewAgent) (resour
 	if err != nil {
 		return resource.Agent{}, err
 	}
-	nameTaken := resource.Errorf(resource.AlreadyExists, "an agent is already named %q", profile.Name)
 	if _, err := f.Store.IDByName(ctx, resource.FoldName(profile.Name)); !errors.Is(err, store.ErrNotFound) {
-		return resource.Agent{}, cmp.Or(err, error(nameTaken))
+		return resource.Agent{}, cmp.Or(err, nameTaken(profile.Name))
 	}
 	id, sealed, err := f.checkKey(ctx, key, "")
 	if err != nil {
@@ -36,49 +34,15 @@ func (f *Fleet) AddAgent(ctx context.Context, request resource.NewAgent) (resour
 	stored, err := f.Store.AddAgent(ctx, id, resource.FoldName(profile.Name), encoded, sealed)
 	switch {
 	case errors.Is(err, store.ErrNameTaken):
-		err = nameTaken
+		err = nameTaken(profile.Name)
 	case errors.Is(err, store.ErrIDTaken):
 		err = f.alreadyAdded(ctx, id)
 	}
 	return f.show(stored, err)
 }
 
-// ChangeAgent changes an agent's tags, brain, policy or key.
-func (f *Fleet) ChangeAgent(ctx context.Context, ref string, change resource.AgentChange) (resource.Agent, error) {
-	var sealed store.SealedKey
-	for {
-		agent, err := f.Find(ctx, ref)
-		if err != nil {
-			return resource.Agent{}, err
-		}
-		if change.Tags != nil {
-			agent.Profile.Tags = *change.Tags
-		}
-		if change.Brain != nil {
-			agent.Profile.Brain = *change.Brain
-		}
-		if change.Policy != nil {
-			agent.Profile.Policy = *change.Policy
-		}
-		var key keys.Key
-		var fingerprint keys.Fingerprint
-		if change.Key != nil {
-			if key, err = parseKey(*change.Key); err != nil {
-				return resource.Agent{}, err
-			}
-			fingerprint = f.Master.Fingerprint(key)
-		}
-		encoded, err := f.checkProfile(&agent.Profile, fingerprint)
-		if err == nil && change.Key != nil && sealed.Sealed == nil {
-			sealed, err = f.checkReplacement(ctx, &agent, key)
-		}
-		if err != nil {
-			return resource.Agent{}, err
-		}
-		if stored, err := f.Store.ChangeAgent(ctx, agent.Agent, encoded, sealed); !errors.Is(err, store.ErrStale) {
-			return f.show(stored, err)
-		}
-	}
+func nameTaken(name string) error {
+	return resource.Errorf(resource.AlreadyExists, "an agent is already named %q", name)
 }
 
 func parseKey(text string) (keys.Key, error) {
@@ -117,7 +81,7 @@ func (f *Fleet) checkKey(ctx context.Context, key keys.Key, expectedID string) (
 		return "", store.SealedKey{}, keyCheckError(failure)
 	}
 	f.detector.Add(fingerprint)
-	return identity.ID, store.SealedKey{Sealed: f.Master.Seal(identity.ID, key), Fingerprint: fingerprint, CheckedAt: f.Now()}, nil
+	return identity.ID, store.SealedKey{Sealed: f.Master.Seal(identity.ID, key), Fingerprint: fingerprint, CheckedAt: f.Now(), Identity: identity.Raw}, nil
 }
 
 func keyCheckError(failure *cradle.Failure) error {
@@ -146,43 +110,23 @@ func (f *Fleet) Agent(ctx context.Context, ref string) (resource.Agent, error) {
 	return agent.resource(f.Now()), nil
 }
 
-// Agents shows a page of the fleet.
-func (f *Fleet) Agents(ctx context.Context, page resource.Page) (resource.AgentList, error) {
-	after, err := page.After()
-	if err != nil {
-		return resource.AgentList{}, err
+// Agents shows a page of the agents that fit a filter.
+func (f *Fleet) Agents(ctx context.Context, filter resource.AgentFilter, page resource.Page) (list resource.AgentList, err error) {
+	if err := filter.Check(); err != nil {
+		return list, err
 	}
-	stored, err := f.Store.Agents(ctx, after, page.Size())
-	list := resource.AgentList{Agents: make([]resource.Agent, len(stored.Agents)), Total: stored.Total, NextCursor: resource.CursorAfter(stored.Last)}
-	for i := 0; i < len(stored.Agents) && err == nil; i++ {
-		list.Agents[i], err = f.show(stored.Agents[i], nil)
-	}
-	return list, err
-}
-
-// Observation shows the last that was seen through an agent. It never calls Cradle.
-func (f *Fleet) Observation(ctx context.Context, ref string) (resource.Observation, error) {
-	known, err := f.resolve(ctx, ref)
-	if err != nil {
-		return resource.Observation{}, err
-	}
-	agents, err := f.Observed(ctx, known.id)
-	if err != nil || len(agents[0].Observation) == 0 {
-		return resource.Observation{}, err
-	}
-	return resource.Observation{Observation: agents[0].Observation, ObservedAt: agents[0].State.Sight.At.OrNil()}, nil
-}
-
-// Speech shows what an agent lately said and heard.
-func (f *Fleet) Speech(ctx context.Context, ref string) (resource.SpeechList, error) {
-	known, err := f.resolve(ctx, ref)
-	if err != nil {
-		return resource.SpeechList{}, err
-	}
-	lines, err := f.Store.Speech(ctx, known.id)
-	list := resource.SpeechList{Speech: make([]resource.Speech, len(lines))}
-	for i := 0; i < len(lines) && err == nil; i++ {
-		err = json.Unmarshal([]byte(lines[i]), &list.Speech[i])
-	}
+	list.Agents, list.NextCursor, err = resource.Sift(page, filter.Matches, func(part resource.Page) ([]resource.Agent, *string, error) {
+		after, err := part.After()
+		if err != nil {
+			return nil, nil, err
+		}
+		stored, err := f.Store.Agents(ctx, after, part.Size())
+		agents := make([]resource.Agent, len(stored.Agents))
+		for i := 0; i < len(agents) && err == nil; i++ {
+			agents[i], err = f.show(stored.Agents[i], nil)
+		}
+		list.Total = stored.Total
+		return agents, resource.CursorAfter(stored.Last), err
+	})
 	return list, err
 }

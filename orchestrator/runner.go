@@ -2,11 +2,11 @@ package orchestrator
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 
-	"cradle-gateway/clock"
 	"cradle-gateway/cradle"
 	"cradle-gateway/orchestrator/session"
 	"cradle-gateway/resource"
@@ -25,24 +25,30 @@ type runner struct {
 	// agent is as last read, but with the Session and SessionRevision as last written.
 	agent    Agent
 	digests  map[string]store.Digest // of the commands that have not ended
-	status   resource.AgentState     // as last logged
+	status   resource.AgentState     // as last stored, or empty before that
+	cancels  int                     // how many of the agent's Cancels the machine has had, and the store still lists
 	admitted bool                    // it has a place in the intake
 }
 
 func (f *Fleet) runSession(ctx context.Context, job Job) error {
 	r := &runner{Fleet: f, job: job, digests: map[string]store.Digest{}}
 	defer r.leaveIntake()
-	agent, open, err := r.read(ctx, 0)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil
-	} else if err != nil {
+	if err := r.run(ctx); !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	r.agent, r.status = agent, agent.Status(f.Now())
-	r.machine = session.Resume(f.Now(), agent.State, agent.Orders, open, f.Cradle.Timeout())
+	return nil // the agent was removed
+}
+
+func (r *runner) run(ctx context.Context) error {
+	agent, open, err := r.read(ctx, 0)
+	if err != nil {
+		return err
+	}
+	r.agent, r.cancels = agent, len(agent.Cancels)
+	r.machine = session.Resume(r.Now(), agent.State, agent.Orders, open, r.Cradle.Timeout())
 
 	for {
-		step := r.machine.Plan(f.Now())
+		step := r.machine.Plan(r.Now())
 		parked, err := r.commit(ctx, step.Park)
 		if r.leaveIntake(); err != nil || parked {
 			return err
@@ -50,7 +56,7 @@ func (f *Fleet) runSession(ctx context.Context, job Job) error {
 		if step.Call != nil {
 			r.call(ctx, *step.Call)
 		}
-		news, err := job.Sleep(ctx, step.WakeAt, nil)
+		news, err := r.job.Sleep(ctx, step.WakeAt, nil)
 		if errors.Is(err, ErrStopping) {
 			return r.leave(ctx)
 		}
@@ -102,7 +108,7 @@ func (r *runner) receive(ctx context.Context) error {
 		if agent.SessionRevision != r.agent.SessionRevision {
 			return store.ErrStale
 		}
-		r.agent = agent
+		r.agent, r.cancels = agent, len(agent.Cancels)
 		r.machine.Receive(r.Now(), agent.Orders, arrived)
 		return nil
 	})
@@ -120,11 +126,12 @@ func (r *runner) persist(ctx context.Context, attempt func() error) error {
 // commit stores the machine's state and changes, unless there are none.
 func (r *runner) commit(ctx context.Context, park bool) (parked bool, err error) {
 	changes, now := r.machine.TakeChanges(), r.Now()
+	status := r.machine.Status(now, r.agent.Orders)
 	c := store.Commit{
 		Agent: r.job.ID, Revision: r.agent.SessionRevision, Now: now, State: r.machine.Encode(), InFlight: r.machine.InFlight,
-		Observation: changes.Observation, Park: park, SeenSeq: r.agent.Seq,
+		Observation: changes.Observation, Envelope: changes.Envelope, Park: park, SeenSeq: r.agent.Seq, Status: string(status), CancelsTaken: r.cancels,
 	}
-	if !park && len(changes.Commands) == 0 && bytes.Equal(c.State, r.agent.Session) {
+	if !park && len(changes.Commands)+r.cancels == 0 && status == r.status && bytes.Equal(c.State, r.agent.Session) {
 		return false, nil
 	}
 	for _, invitation := range changes.Invitations {
@@ -137,11 +144,18 @@ func (r *runner) commit(ctx context.Context, park bool) (parked bool, err error)
 		if err != nil {
 			return false, err
 		}
-		c.Speech = append(c.Speech, encoded)
+		c.Speech = append(c.Speech, store.Line{Agent: r.job.ID, Speech: encoded})
+	}
+	for _, talk := range changes.Relayed {
+		lines, err := relayedLines(&r.agent, talk)
+		if err != nil {
+			return false, err
+		}
+		c.Speech = append(c.Speech, lines[:]...)
 	}
 	for _, command := range changes.Commands {
 		c.Commands = append(c.Commands, store.CommandChange{
-			Command: store.Command{ID: command.ID, Digest: r.digests[command.ID], Record: command.Encode()}, Phase: command.Phase,
+			Command: storedAs(command, r.digests[command.ID]), Phase: command.Phase,
 		})
 		if command.Phase.Ended() {
 			delete(r.digests, command.ID)
@@ -151,15 +165,14 @@ func (r *runner) commit(ctx context.Context, park bool) (parked bool, err error)
 		parked, err = r.Store.Commit(ctx, r.job.Fence, c)
 		return err
 	})
-	r.agent.Session, r.agent.SessionRevision = c.State, c.Revision+1
-	r.logTrouble(now)
+	r.agent.Session, r.agent.SessionRevision, r.cancels = c.State, c.Revision+1, 0
+	r.logTrouble(status)
 	return parked, err
 }
 
 // logTrouble logs, once, that an agent needs its operator.
-func (r *runner) logTrouble(now clock.Time) {
-	status := r.machine.Status(now, r.agent.Orders)
-	if status != r.status && (status == resource.Offline || status == resource.KeyRejected) {
+func (r *runner) logTrouble(status resource.AgentState) {
+	if status != cmp.Or(r.status, r.agent.Status(r.Now())) && (status == resource.Offline || status == resource.KeyRejected) {
 		r.Log.Warn("an agent cannot work", "agent", r.agent.Name, "state", status)
 	}
 	r.status = status

@@ -27,5 +27,5 @@ func (f *Fleet) CheckSecrecy(field, text string) error {
 }
 
 func holdsKey(field string) error {
-	return resource.Invalid(field, "contains an agent's Cradle key, which must stay secret")
+	return resource.Invalid(field, "contains an agent's Cradle key or a gateway token, which must stay secret")
 }

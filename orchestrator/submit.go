@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -20,43 +19,77 @@ import (
 const OwnIDPrefix = "_gw_"
 
 const (
-	maxSubmission = 100
-	maxBacklog    = 1000
+	maxBacklog = 1000
 	// urgentRoom lets an interrupt or a move into a backlog that is full.
-	urgentRoom   = maxSubmission
-	maxExpiresIn = 365 * 24 * 60 * 60
-	// momentExpiry is the default for commands that make sense only in the moment.
-	momentExpiry = 10 * time.Minute
+	urgentRoom = maxSubmission
 )
-
-var momentVerbs = []string{cradle.VerbSay, cradle.VerbTalk, cradle.VerbPlay, cradle.VerbGameMove}
 
 // NewID makes a random identifier of 80 bits.
 func NewID() string { return strings.ToLower(rand.Text()[:16]) }
 
+// Terms are the conditions on which a caller submits. The zero value is an operator's.
+type Terms struct {
+	// Verbs are those that it may send, or nil for all.
+	Verbs []string
+	// NeedIDs refuses a command that has none.
+	NeedIDs bool
+	// Attend has the commands take control as Look does, unless the gateway deals with them all itself.
+	Attend bool
+}
+
 // Submit checks commands and stores them, all or none. Once it returns, they are durable.
 func (f *Fleet) Submit(ctx context.Context, ref string, submission resource.Submission) (resource.Receipt, error) {
-	if n := len(submission.Commands); n < 1 || n > maxSubmission {
-		return resource.Receipt{}, resource.Invalid("commands", "has %d entries; send 1 to %d", n, maxSubmission)
+	return f.SubmitOn(ctx, ref, submission, Terms{})
+}
+
+// SubmitOn is Submit on terms.
+func (f *Fleet) SubmitOn(ctx context.Context, ref string, submission resource.Submission, terms Terms) (resource.Receipt, error) {
+	known, err := f.resolve(ctx, ref)
+	if err != nil {
+		return resource.Receipt{}, err
 	}
-	if seconds := submission.ExpiresIn; seconds != nil && (*seconds < 1 || *seconds > maxExpiresIn) {
-		return resource.Receipt{}, resource.Invalid("expires_in", "must be from 1 to %d seconds", maxExpiresIn)
+	commands, err := f.parseCommands(ctx, known.id, submission, terms)
+	if err != nil {
+		return resource.Receipt{}, err
 	}
-	for {
-		known, err := f.resolve(ctx, ref)
-		if err != nil {
-			return resource.Receipt{}, err
-		}
-		commands, err := f.parseCommands(ctx, known, submission)
-		if err != nil {
-			return resource.Receipt{}, err
-		}
-		receipt, err := f.append(ctx, store.Submission{Agent: known.id, Revision: known.revision}, commands)
-		if !errors.Is(err, store.ErrStale) {
-			return receipt, err
-		}
-		f.known.Delete(ref) // its key may have been replaced
+	var begun []string
+	var receipt resource.Receipt
+	if submission.AcrossWorlds {
+		begun, err = f.carryAcross(ctx, known.id, commands)
 	}
+	if err == nil {
+		receipt, err = f.append(ctx, store.Submission{Agent: known.id, Revision: known.revision}, commands)
+	}
+	for errors.Is(err, store.ErrStale) {
+		if known, err = f.recheck(ctx, ref, known, submission); err == nil {
+			receipt, err = f.append(ctx, store.Submission{Agent: known.id, Revision: known.revision}, commands)
+		}
+	}
+	if _, refused := errors.AsType[*resource.Error](err); refused {
+		for _, match := range begun {
+			_ = f.Store.CancelActivity(ctx, match) // else the invitation expires
+		}
+	}
+	if err == nil && terms.Attend {
+		forCradle := slices.ContainsFunc(commands, func(c *session.Command) bool { return !c.Answer && c.RelayTo == "" })
+		_ = f.attend(ctx, known.id, !forCradle) // the commands are stored, and take control themselves
+	}
+	return receipt, err
+}
+
+// recheck follows a change to the agent since it was resolved: its key may have been replaced, or its name given to another.
+func (f *Fleet) recheck(ctx context.Context, ref string, was knownAgent, submission resource.Submission) (knownAgent, error) {
+	f.directory.forget(was.id)
+	known, err := f.resolve(ctx, ref)
+	if err == nil && known.id != was.id {
+		err = resource.Errorf(resource.StoreUnavailable, "the name has just passed to another agent, so nothing was stored; repeat the request if that one is meant")
+	}
+	for i := 0; i < len(submission.Commands) && err == nil; i++ {
+		if f.detector.FindsInJSON(submission.Commands[i]) {
+			err = holdsKey(commandField(i, ""))
+		}
+	}
+	return known, err
 }
 
 // SubmitFor stores an activity's command for an agent that it has reserved, or else returns store.ErrStale.
@@ -67,57 +100,9 @@ func (f *Fleet) SubmitFor(ctx context.Context, activity, agent string, command c
 	return err
 }
 
-func (f *Fleet) parseCommands(ctx context.Context, known knownAgent, submission resource.Submission) ([]*session.Command, error) {
-	var lookupErr error
-	advertised := func(verb string) bool {
-		var agent Agent
-		agent, lookupErr = f.Find(ctx, known.id)
-		return slices.Contains(agent.State.Sight.Verbs, verb)
-	}
-	now, commands := f.Now(), make([]*session.Command, len(submission.Commands))
-	for i, raw := range submission.Commands {
-		if len(raw) > maxScanned {
-			return nil, resource.Invalid(commandField(i, ""), "has %d bytes; Cradle takes 1000 characters of args", len(raw))
-		}
-		// This comes first, because the other refusals quote parts of the command.
-		if f.detector.FindsInJSON(raw) {
-			return nil, holdsKey(commandField(i, ""))
-		}
-		parsed, err := cradle.ParseCommand(raw, advertised)
-		if lookupErr != nil {
-			return nil, lookupErr
-		}
-		if broken, ok := errors.AsType[*cradle.FieldError](err); ok {
-			return nil, resource.Invalid(commandField(i, broken.Field), "%s", broken.Rule)
-		}
-		if strings.HasPrefix(parsed.ID, OwnIDPrefix) {
-			return nil, resource.Invalid(commandField(i, "id"), "must not begin with %s, which marks the gateway's own commands", OwnIDPrefix)
-		}
-		if parsed.ID == "" {
-			parsed.ID = NewID()
-		}
-		commands[i] = session.NewCommand(parsed, now)
-		if commands[i].Activity, err = f.answered(ctx, known.id, parsed); err != nil {
-			return nil, err
-		}
-		if commands[i].Activity != "" {
-			commands[i].Answer = true
-		} else if submission.ExpiresIn != nil {
-			commands[i].ExpiresAt = now.Add(time.Duration(*submission.ExpiresIn) * time.Second)
-		} else if slices.Contains(momentVerbs, parsed.Verb) {
-			commands[i].ExpiresAt = now.Add(momentExpiry)
-		}
-	}
-	return commands, nil
-}
-
-func commandField(index int, field string) string {
-	return strings.TrimSuffix(fmt.Sprintf("commands[%d].%s", index, field), ".")
-}
-
 func (f *Fleet) append(ctx context.Context, submission store.Submission, commands []*session.Command) (resource.Receipt, error) {
 	submission.BacklogLimit = maxBacklog
-	if slices.ContainsFunc(commands, func(c *session.Command) bool { return c.Interrupt }) || len(commands) == 1 && commands[0].Overtakes() {
+	if slices.ContainsFunc(commands, func(c *session.Command) bool { return c.Interrupt }) || len(commands) == 1 && commands[0].Overtakes() && commands[0].RelayTo == "" {
 		submission.BacklogLimit += urgentRoom
 	}
 	for _, c := range commands {
@@ -146,7 +131,11 @@ func (f *Fleet) append(ctx context.Context, submission store.Submission, command
 
 func recordOf(c *session.Command) (store.Command, error) {
 	content, err := json.Marshal(c.Wire())
-	return store.Command{ID: c.ID, Digest: store.DigestOf(content), Record: c.Encode()}, err
+	return storedAs(c, store.DigestOf(content)), err
+}
+
+func storedAs(c *session.Command, digest store.Digest) store.Command {
+	return store.Command{ID: c.ID, Digest: digest, Record: c.Encode(), Verb: c.Verb, Reason: c.Reason}
 }
 
 func (f *Fleet) backlogFull(stored store.Agent) error {

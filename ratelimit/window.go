@@ -31,6 +31,9 @@ func (w *Window) Add(now, until clock.Time, count int) {
 	}
 }
 
+// IsZero reports whether nothing is recorded.
+func (w Window) IsZero() bool { return len(w.spends) == 0 }
+
 // Used is how much still counts.
 func (w *Window) Used(now clock.Time) int {
 	used := 0

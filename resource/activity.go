@@ -24,6 +24,9 @@ const (
 	Cancelled ActivityState = "cancelled"
 )
 
+// ActivityStates lists them.
+var ActivityStates = []ActivityState{Arranging, Running, Finished, Failed, Cancelled}
+
 // Ended reports whether the state is final.
 func (s ActivityState) Ended() bool { return s == Finished || s == Failed || s == Cancelled }
 

@@ -19,6 +19,9 @@ const (
 	KeyRejected AgentState = "key_rejected" // Cradle no longer accepts its key
 )
 
+// AgentStates lists them.
+var AgentStates = []AgentState{Parked, Active, Offline, Paused, KeyRejected}
+
 // The brains that mean something to the gateway itself. The others are levels of the bot, and the config file's.
 const (
 	BrainExternal = "external" // the operator's own program decides, over the API
@@ -71,7 +74,8 @@ type Limits struct {
 
 // AgentList is one page of agents, in the order of their names.
 type AgentList struct {
-	Agents     []Agent `json:"agents"`
+	Agents []Agent `json:"agents"`
+	// Total is the size of the whole fleet, whatever the filter.
 	Total      int     `json:"total"`
 	NextCursor *string `json:"next_cursor"`
 }
@@ -87,6 +91,7 @@ type NewAgent struct {
 
 // AgentChange is the body that changes an agent. A missing field stays as it is.
 type AgentChange struct {
+	Name  *string   `json:"name,omitempty"`
 	Tags  *[]string `json:"tags,omitempty"`
 	Brain *string   `json:"brain,omitempty"`
 	// Policy replaces the whole policy.
@@ -108,10 +113,13 @@ const SourceRelay = "gateway-relay"
 type Speech struct {
 	At      time.Time `json:"at"`
 	Speaker string    `json:"speaker"` // a display name
-	Text    string    `json:"text"`
-	Scene   string    `json:"scene,omitempty"`
-	Source  string    `json:"source"`
-	Own     bool      `json:"own"`
+	// SpeakerID and Target are the game's IDs of characters, or for a relayed line the agents' public IDs.
+	SpeakerID string `json:"speaker_id,omitempty"`
+	Target    string `json:"target,omitempty"`
+	Text      string `json:"text"`
+	Scene     string `json:"scene,omitempty"`
+	Source    string `json:"source"`
+	Own       bool   `json:"own"`
 }
 
 // SpeechList is an agent's latest speech, oldest first.

@@ -29,6 +29,7 @@ type Command struct {
 // The gateway's own reasons for the end of a command.
 const (
 	ReasonExpired        = "EXPIRED"
+	ReasonCancelled      = "CANCELLED"
 	ReasonInterrupted    = "INTERRUPTED"
 	ReasonReleased       = "RELEASED"
 	ReasonActivityEnded  = "ACTIVITY_ENDED"
@@ -93,6 +94,8 @@ type Submission struct {
 	Commands []json.RawMessage `json:"commands"`
 	// ExpiresIn is how many seconds the commands may wait before they are cancelled.
 	ExpiresIn *int `json:"expires_in,omitempty"`
+	// AcrossWorlds has the gateway carry a talk or a play whose target is an agent of the fleet that is not in sight.
+	AcrossWorlds bool `json:"across_worlds,omitempty"`
 }
 
 // Receipt answers a Submission, in the same order.

@@ -17,11 +17,13 @@ const (
 	CommandIDConflict Code = "COMMAND_ID_CONFLICT"
 	AlreadyExists     Code = "ALREADY_EXISTS"
 	AlreadyEnded      Code = "ALREADY_ENDED"
+	AlreadySent       Code = "ALREADY_SENT"
 	BudgetExhausted   Code = "BUDGET_EXHAUSTED"
 	TooLarge          Code = "TOO_LARGE"
 	KeyNotAccepted    Code = "KEY_REJECTED"
 	RateLimited       Code = "RATE_LIMITED"
 	BacklogFull       Code = "BACKLOG_FULL"
+	QueueFull         Code = "QUEUE_FULL" // BacklogFull, at the Cradle-compatible endpoint
 	InternalError     Code = "INTERNAL_ERROR"
 	StoreUnavailable  Code = "STORE_UNAVAILABLE"
 	CradleUnavailable Code = "CRADLE_UNAVAILABLE"

@@ -14,8 +14,8 @@ const (
 
 // Page asks for part of a list. Cursor is the next_cursor of the page before, or empty for the first.
 type Page struct {
-	Limit  int
-	Cursor string
+	Limit  int    `query:"limit"`
+	Cursor string `query:"cursor"`
 }
 
 // Size is how many entries the page may have.

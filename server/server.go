@@ -2,6 +2,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -10,12 +11,15 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gin-gonic/gin"
+
 	"cradle-gateway/api"
 	"cradle-gateway/brain"
 	"cradle-gateway/keys"
 	"cradle-gateway/orchestrator"
 	"cradle-gateway/orchestrator/activity"
 	"cradle-gateway/orchestrator/matches"
+	"cradle-gateway/orchestrator/pilot"
 	"cradle-gateway/orchestrator/talks"
 	"cradle-gateway/orchestrator/tournaments"
 	"cradle-gateway/web"
@@ -28,11 +32,15 @@ type Options struct {
 	Profiles  map[string]brain.Profile
 	Admin     keys.TokenHash
 	Dashboard web.Options
+	// Patience is how long a client may take over its headers, or leave a stream unread. It has three times as
+	// long for its whole request, and eight times between requests. Zero is ten seconds.
+	Patience time.Duration
 }
 
 // Server is a node that is ready to run.
 type Server struct {
 	fleet     *orchestrator.Fleet
+	router    *gin.Engine
 	dashboard *web.Dashboard
 	http      *http.Server
 }
@@ -47,19 +55,29 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	patience := cmp.Or(options.Patience, 10*time.Second)
 	director := activity.NewDirector(fleet)
-	services := api.Services{Fleet: fleet, Talks: talks.New(director), Matches: matches.New(director), Admin: options.Admin}
+	services := api.Services{Fleet: fleet, Talks: talks.New(director), Matches: matches.New(director), Admin: options.Admin, Stall: patience}
+	services.Pilots = pilot.New(services.Matches, options.Admin)
 	services.Tournaments = tournaments.New(director, services.Matches)
 	router := api.NewRouter(services)
-	return &Server{fleet: fleet, dashboard: web.Mount(router, services, options.Dashboard), http: &http.Server{
+	return &Server{fleet: fleet, router: router, dashboard: web.Mount(router, services, options.Dashboard), http: &http.Server{
 		Handler:           router,
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       30 * time.Second,
+		ReadHeaderTimeout: patience,
+		ReadTimeout:       3 * patience,
 		WriteTimeout:      api.MaxWait + 30*time.Second,
-		IdleTimeout:       2 * time.Minute,
+		IdleTimeout:       8 * patience,
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(fleet.Log.Handler(), slog.LevelWarn),
 	}}, nil
+}
+
+// Routes lists the method and pattern of everything that the node serves.
+func (s *Server) Routes() (routes []string) {
+	for _, route := range s.router.Routes() {
+		routes = append(routes, route.Method+" "+route.Path)
+	}
+	return routes
 }
 
 // Run serves until ctx ends, lets open requests and calls finish, and hands the work over.

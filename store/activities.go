@@ -106,7 +106,21 @@ func (s *Store) IsActivity(ctx context.Context, kind, id string) (bool, error) {
 
 // Journal reads an activity's journal, oldest first.
 func (s *Store) Journal(ctx context.Context, id string) ([]string, error) {
-	entries, err := s.client.LRange(ctx, journalKey(id), 0, -1).Result()
+	return s.entries(ctx, journalKey(id), 0, -1)
+}
+
+// JournalHead reads only the first entry of an activity's journal, if it has one.
+func (s *Store) JournalHead(ctx context.Context, id string) ([]string, error) {
+	return s.entries(ctx, journalKey(id), 0, 0)
+}
+
+// Trail reads what is kept of an activity's trail, oldest first.
+func (s *Store) Trail(ctx context.Context, id string) ([]string, error) {
+	return s.entries(ctx, trailKey(id), 0, -1)
+}
+
+func (s *Store) entries(ctx context.Context, list string, first, last int64) ([]string, error) {
+	entries, err := s.shared.LRange(ctx, list, first, last).Result()
 	return entries, unavailable(err)
 }
 

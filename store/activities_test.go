@@ -59,7 +59,7 @@ func TestAnActivitysStepIsStoredOnce(t *testing.T) {
 				require.ErrorIs(r, r.save(stale), ErrStale)
 			}
 		})
-		speech, err := r.Speech(r.Context(), "a")
+		speech, err := r.Speech(r.Context(), "a", 0)
 		require.NoError(r, err)
 		require.Equal(r, []string{"hello"}, speech)
 	})

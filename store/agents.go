@@ -3,16 +3,12 @@ package store
 import (
 	"context"
 	"errors"
+	"strconv"
+	"strings"
 
 	"github.com/redis/go-redis/v9"
 
 	"cradle-gateway/clock"
-)
-
-// Errors of adding an agent.
-var (
-	ErrIDTaken   = errors.New("the ID is already in the fleet")
-	ErrNameTaken = errors.New("the name is taken")
 )
 
 // Agent is one ID as stored, read at one instant.
@@ -28,13 +24,17 @@ type Agent struct {
 	Paused     bool
 	ReleaseSeq int64
 	Reserved   Reservation
+	// AttendedUntil is how long a program counts as deciding for it.
+	AttendedUntil clock.Time
+	// Cancels are the places of the commands that its session has yet to try to cancel.
+	Cancels []int64
 
 	Session         []byte
 	SessionRevision int64
 	// Open counts the commands that have not ended.
 	Open int
-	// Observation is read only by Observe.
-	Observation []byte
+	// Observation, and the Envelope that it came in, are read only by Observe.
+	Observation, Envelope []byte
 }
 
 // SealedKey is all that is stored of a Cradle key.
@@ -42,6 +42,8 @@ type SealedKey struct {
 	Sealed      []byte
 	Fingerprint []byte
 	CheckedAt   clock.Time
+	// Identity is what Cradle answered to that check. It is read only by the method of that name.
+	Identity []byte
 }
 
 // Reservation is an activity's hold on an agent. The zero value holds nothing.
@@ -59,9 +61,18 @@ func readAgent(r *reply) Agent {
 		ID: r.text(), Profile: r.bytes(), Revision: r.number(),
 		Key: SealedKey{Sealed: r.bytes(), Fingerprint: r.bytes(), CheckedAt: r.time()},
 		Seq: r.number(), Paused: r.flag(), ReleaseSeq: r.number(),
-		Reserved: Reservation{Activity: r.text(), Kind: r.text(), Until: r.time(), InWorld: r.flag(), Withdrawn: r.flag()},
-		Session:  r.bytes(), SessionRevision: r.number(), Open: int(r.number()),
+		Reserved:      Reservation{Activity: r.text(), Kind: r.text(), Until: r.time(), InWorld: r.flag(), Withdrawn: r.flag()},
+		AttendedUntil: r.time(), Cancels: readPlaces(r.text()),
+		Session: r.bytes(), SessionRevision: r.number(), Open: int(r.number()),
 	}
+}
+
+func readPlaces(text string) (places []int64) {
+	for field := range strings.FieldsSeq(text) {
+		place, _ := strconv.ParseInt(field, 10, 64) // the scripts write only whole numbers
+		places = append(places, place)
+	}
+	return places
 }
 
 // agentFrom reads the agent that a script returned first.
@@ -74,44 +85,6 @@ func agentFrom(r *reply, err error) (Agent, error) {
 		return Agent{}, ErrNotFound
 	}
 	return agent, nil
-}
-
-// AddAgent stores a new agent.
-func (s *Store) AddAgent(ctx context.Context, id, foldedName string, profile []byte, key SealedKey) (Agent, error) {
-	r, err := s.run(ctx, addAgentScript, []string{agentKey(id), queueKey(id), namesKey, directoryKey, fingerprintsKey, eventsKey},
-		id, foldedName, profile, key.Sealed, key.Fingerprint, int64(key.CheckedAt))
-	switch {
-	case err == nil && r.status == "id_taken":
-		return Agent{}, ErrIDTaken
-	case err == nil && r.status == "name_taken":
-		return Agent{}, ErrNameTaken
-	default:
-		return agentFrom(r, err)
-	}
-}
-
-// ChangeAgent replaces the profile of an agent as it was read, and its key unless that is the zero value.
-func (s *Store) ChangeAgent(ctx context.Context, read Agent, profile []byte, key SealedKey) (Agent, error) {
-	id := read.ID
-	return agentFrom(s.run(ctx, changeAgentScript,
-		[]string{agentKey(id), queueKey(id), fingerprintsKey, dueKey(Sessions, PartitionOf(id)), eventsKey},
-		id, read.Revision, profile, key.Sealed, key.Fingerprint, int64(key.CheckedAt)))
-}
-
-// Order is an instruction to an agent's session.
-type Order string
-
-// The orders.
-const (
-	Pause   Order = "pause"
-	Resume  Order = "resume"
-	Release Order = "release"
-)
-
-// Order records an order, and wakes the session.
-func (s *Store) Order(ctx context.Context, id string, order Order) (Agent, error) {
-	return agentFrom(s.run(ctx, orderScript,
-		[]string{agentKey(id), queueKey(id), dueKey(Sessions, PartitionOf(id)), eventsKey}, id, string(order)))
 }
 
 // IDByName finds an agent's ID by its folded name.
@@ -142,13 +115,9 @@ func (s *Store) Agent(ctx context.Context, id string) (Agent, error) {
 	return agentFrom(s.run(ctx, readAgentsScript, []string{agentKey(id), queueKey(id)}, false))
 }
 
-// Observe reads agents together with their stored observations.
+// Observe reads those of the agents that exist, with their stored observations.
 func (s *Store) Observe(ctx context.Context, ids ...string) ([]Agent, error) {
-	agents, err := s.readAgents(ctx, ids, true)
-	if err == nil && len(agents) < len(ids) {
-		return nil, ErrNotFound
-	}
-	return agents, err
+	return s.readAgents(ctx, ids, true)
 }
 
 // AgentsByID reads those of the agents that exist.
@@ -169,7 +138,8 @@ func (s *Store) readAgents(ctx context.Context, ids []string, withObservation bo
 	for r.more() {
 		agent := readAgent(r.list())
 		if withObservation {
-			agent.Observation = r.bytes()
+			seen := r.list()
+			agent.Observation, agent.Envelope = seen.bytes(), seen.bytes()
 		}
 		if agent.ID != "" {
 			agents = append(agents, agent)
@@ -211,8 +181,12 @@ func (s *Store) Agents(ctx context.Context, after string, limit int) (AgentPage,
 	return page, err
 }
 
-// Speech reads what an agent lately said and heard, oldest first.
-func (s *Store) Speech(ctx context.Context, agent string) ([]string, error) {
-	lines, err := s.shared.LRange(ctx, speechKey(agent), 0, -1).Result()
-	return lines, unavailable(err)
+// Speech reads up to so many of the last lines that an agent said and heard, oldest first. 0 is all that are kept.
+func (s *Store) Speech(ctx context.Context, agent string, last int) ([]string, error) {
+	return s.entries(ctx, speechKey(agent), int64(-last), -1)
+}
+
+// Identity reads what Cradle answered when the agent's key was checked.
+func (s *Store) Identity(ctx context.Context, id string) (string, error) {
+	return found(s.shared.HGet(ctx, agentKey(id), "identity"))
 }

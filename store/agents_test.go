@@ -21,7 +21,7 @@ func TestAnAgentsIDAndNameAreItsOwn(t *testing.T) {
 			require.ErrorIs(r, err, ErrNameTaken)
 			_, err = r.Order(ctx, "nobody", Pause)
 			require.ErrorIs(r, err, ErrNotFound)
-			_, err = r.Observe(ctx, "a", "nobody")
+			_, err = r.CancelCommand(ctx, "nobody", "1")
 			require.ErrorIs(r, err, ErrNotFound)
 			_, _, err = r.Queue(ctx, "nobody", 0, All)
 			require.ErrorIs(r, err, ErrNotFound)
@@ -34,16 +34,16 @@ func TestAnAgentsIDAndNameAreItsOwn(t *testing.T) {
 func TestChangeAgent(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		ctx, first := r.Context(), r.agent("a")
-		second, err := r.ChangeAgent(ctx, first, []byte("tagged"), SealedKey{})
+		second, err := r.ChangeAgent(ctx, first, AgentChange{Profile: []byte("tagged")})
 		require.NoError(r, err)
 		require.Equal(r, []any{"tagged", first.Key}, []any{string(second.Profile), second.Key})
 		require.Empty(r, r.due(Sessions))
 		r.unchanged(func() {
-			_, err = r.ChangeAgent(ctx, first, []byte("late"), keyOf("late"))
+			_, err = r.ChangeAgent(ctx, first, AgentChange{Profile: []byte("late"), Key: keyOf("late")})
 			require.ErrorIs(r, err, ErrStale)
 		})
 
-		third, err := r.ChangeAgent(ctx, second, second.Profile, keyOf("new"))
+		third, err := r.ChangeAgent(ctx, second, AgentChange{Profile: second.Profile, Key: keyOf("new")})
 		require.NoError(r, err)
 		require.Equal(r, keyOf("new"), third.Key)
 		require.Equal(r, []string{"a"}, r.due(Sessions), "a new key wakes the session")

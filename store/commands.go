@@ -32,6 +32,8 @@ type Command struct {
 	ID     string
 	Digest Digest
 	Record []byte
+	// Verb and Reason are only written, for the command's events.
+	Verb, Reason string
 	// Rank counts the unended commands that came before it, and Seq is its place among all.
 	// Each is set only where the reading method says so.
 	Rank int
@@ -42,6 +44,8 @@ type Command struct {
 }
 
 func (c Command) stored() []byte { return slices.Concat(c.Digest[:], c.Record) }
+
+func (c Command) gist() string { return c.Verb + gistSeparator + c.Reason }
 
 func readCommands(r *reply) []Command {
 	commands := make([]Command, 0, len(r.values))
@@ -72,9 +76,9 @@ type Submission struct {
 func (s *Store) Submit(ctx context.Context, sub Submission) (Agent, []Command, error) {
 	id := sub.Agent
 	keys := []string{agentKey(id), queueKey(id), commandsKey(id), endedKey(id), dueKey(Sessions, PartitionOf(id)), eventsKey}
-	args := append(make([]any, 0, 4+3*len(sub.Commands)), id, sub.Revision, sub.Activity, sub.BacklogLimit)
+	args := append(make([]any, 0, 4+4*len(sub.Commands)), id, sub.Revision, sub.Activity, sub.BacklogLimit)
 	for _, c := range sub.Commands {
-		if args = append(args, c.ID, c.stored(), c.Answers); c.Answers != "" {
+		if args = append(args, c.ID, c.stored(), c.gist(), c.Answers); c.Answers != "" {
 			keys, args = append(keys, inboxKey(c.Answers), dueKey(Activities, PartitionOf(c.Answers))), append(args, c.Message)
 		}
 	}

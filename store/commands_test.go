@@ -103,7 +103,7 @@ func TestCommitStoresAStepOnce(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		r.submit("1", "2")
 		c := r.step(noon, "1")
-		c.Observation, c.Speech = []byte(`{"bag":[],"needs":{}}`), [][]byte{[]byte("one"), []byte("two")}
+		c.Observation, c.Speech = []byte(`{"bag":[],"needs":{}}`), []Line{{"a", []byte("one")}, {"a", []byte("two")}}
 		require.False(r, r.commit(c))
 		r.unchanged(func() {
 			r.commit(c)
@@ -117,7 +117,7 @@ func TestCommitStoresAStepOnce(t *testing.T) {
 
 		talkative := r.step(noon)
 		for i := range 199 {
-			talkative.Speech = append(talkative.Speech, fmt.Append(nil, i))
+			talkative.Speech = append(talkative.Speech, Line{"a", fmt.Append(nil, i)})
 		}
 		r.commit(talkative)
 		agents, err := r.Observe(r.Context(), "b", "a")
@@ -125,7 +125,7 @@ func TestCommitStoresAStepOnce(t *testing.T) {
 		require.Empty(r, agents[0].Observation)
 		a := agents[1]
 		require.Equal(r, []any{c.Observation, c.State, int64(2), 1}, []any{a.Observation, a.Session, a.SessionRevision, a.Open})
-		speech, err := r.Speech(r.Context(), "a")
+		speech, err := r.Speech(r.Context(), "a", 0)
 		require.NoError(r, err)
 		require.Len(r, speech, 200)
 		require.Equal(r, []string{"two", "0"}, speech[:2])

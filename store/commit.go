@@ -14,14 +14,24 @@ type Commit struct {
 	Revision int64
 	Now      clock.Time
 	State    []byte
+	// Status is the agent's as operators see it. A change of it is an event.
+	Status   string
 	InFlight int
-	// Observation replaces the stored one, unless it is empty.
-	Observation []byte
-	Speech      [][]byte
-	Commands    []CommandChange
+	// Observation replaces the stored one, and Envelope that one's, unless it is empty.
+	Observation, Envelope []byte
+	Speech                []Line
+	// CancelsTaken counts the agent's Cancels that the step has dealt with.
+	CancelsTaken int
+	Commands     []CommandChange
 	// Park asks to take the agent off the due list, provided that its Seq is still SeenSeq.
 	Park    bool
 	SeenSeq int64
+}
+
+// Line is a line of speech for one agent, which need not be the session's own.
+type Line struct {
+	Agent  string
+	Speech []byte
 }
 
 // CommandChange is a command's new record. One that has ended is remembered for 24 hours more.
@@ -36,16 +46,15 @@ func (s *Store) Commit(ctx context.Context, fence Fence, c Commit) (parked bool,
 	if c.Park {
 		parkAt = c.SeenSeq
 	}
-	args := append(make([]any, 0, 10+len(c.Speech)+4*len(c.Commands)),
-		fence.Partition, fence.Lease, id, c.Revision, int64(c.Now), c.State, c.InFlight, c.Observation, parkAt, len(c.Speech))
+	keys := []string{ownersKey, agentKey(id), queueKey(id), commandsKey(id), endedKey(id), dueKey(Sessions, fence.Partition), eventsKey}
+	args := append(make([]any, 0, 13+2*len(c.Speech)+5*len(c.Commands)), fence.Partition, fence.Lease, id, c.Revision, int64(c.Now),
+		c.State, c.Status, c.InFlight, c.Observation, c.Envelope, parkAt, c.CancelsTaken, len(c.Speech))
 	for _, line := range c.Speech {
-		args = append(args, line)
+		keys, args = append(keys, speechKey(line.Agent)), append(args, line.Agent, line.Speech)
 	}
 	for _, change := range c.Commands {
-		args = append(args, change.ID, change.stored(), string(change.Phase), change.Phase.Ended())
+		args = append(args, change.ID, change.stored(), string(change.Phase), change.Phase.Ended(), change.gist())
 	}
-	r, err := s.run(ctx, commitScript, []string{
-		ownersKey, agentKey(id), queueKey(id), commandsKey(id), endedKey(id), speechKey(id), dueKey(Sessions, fence.Partition), eventsKey,
-	}, args...)
+	r, err := s.run(ctx, commitScript, keys, args...)
 	return err == nil && r.status == "parked", err
 }

@@ -25,6 +25,22 @@ func Append(activity string, entry []byte) Effect {
 	return Effect{[]string{journalKey(activity)}, []any{"append", entry}}
 }
 
+// An activity's trail keeps so many of the latest entries, for so long after the last.
+const (
+	TrailLength = 1000
+	TrailLife   = 7 * 24 * time.Hour
+)
+
+// Note adds an entry to an activity's trail.
+func Note(activity string, entry []byte) Effect {
+	return Effect{[]string{trailKey(activity)}, []any{"note", entry, TrailLength, TrailLife.Milliseconds()}}
+}
+
+// Announce publishes news of an activity, for one agent or for none.
+func Announce(news EventType, agent, activity string, data []byte) Effect {
+	return Effect{nil, []any{"announce", string(news), agent, activity, data}}
+}
+
 // Tell puts a message in another activity's inbox.
 func Tell(activity string, message []byte) Effect {
 	return Effect{[]string{inboxKey(activity), dueKey(Activities, PartitionOf(activity))}, []any{"tell", activity, message}}
@@ -34,7 +50,7 @@ func Tell(activity string, message []byte) Effect {
 func Answer(agent string, now clock.Time, c CommandChange) Effect {
 	return Effect{
 		[]string{agentKey(agent), commandsKey(agent), endedKey(agent), dueKey(Sessions, PartitionOf(agent))},
-		[]any{"answer", agent, int64(now), c.ID, c.stored(), string(c.Phase), c.Phase.Ended()},
+		[]any{"answer", agent, int64(now), c.ID, c.stored(), string(c.Phase), c.Phase.Ended(), c.gist()},
 	}
 }
 
@@ -45,7 +61,7 @@ func Rate(game, agent string, record []byte, score float64) Effect {
 
 // ShowTable lists a match among an agent's tables until the given time, and tells whoever watches them.
 func ShowTable(agent, activity string, now, until clock.Time) Effect {
-	return Effect{[]string{tablesKey(agent)}, []any{"show_table", agent, activity, int64(now), int64(until)}}
+	return Effect{[]string{agentKey(agent), tablesKey(agent)}, []any{"show_table", agent, activity, int64(now), int64(until)}}
 }
 
 // Invitation is one agent's invitation of another to a game.

@@ -1,17 +1,21 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"cradle-gateway/clock"
 )
 
 const (
-	// eventsKept is the least that the stream holds; publish() in lua/prelude.lua trims it.
-	eventsKept  = 20000
-	eventsBatch = 1000
+	eventsBatch   = 1000
+	gistSeparator = "\x00"
 )
 
 // EventType says what an event is about.
@@ -19,13 +23,20 @@ type EventType string
 
 // The types of event.
 const (
-	EventAgent    EventType = "agent"    // added or changed; State is the fingerprint of a new key
-	EventOrders   EventType = "orders"   // paused, resumed, released, reserved or freed
-	EventCommand  EventType = "command"  // Subject is its ID and State its phase
-	EventSession  EventType = "session"  // the state, budget or observation
-	EventSpeech   EventType = "speech"   // a line was said or heard
+	EventAgent    EventType = "agent"    // Data is added, changed or removed; State is the fingerprint of a new key
+	EventOrders   EventType = "orders"   // paused, resumed, released, attended, reserved or freed, or asked to cancel
+	EventCommand  EventType = "command"  // Subject is its ID and State its phase; see Gist
+	EventSession  EventType = "session"  // the budget or observation; State is the status, if that has changed
+	EventSpeech   EventType = "speech"   // Data is the line, and Subject the talk that relayed it
 	EventTable    EventType = "table"    // one of the agent's matches began, ended or wants its answer
 	EventActivity EventType = "activity" // Subject is its ID, and State is StateEnded at the last
+	EventToken    EventType = "token"    // Subject is the hash of one that was revoked
+
+	// These are announced by an activity, which is the Subject.
+	EventInvitation EventType = "invitation"
+	EventTurn       EventType = "turn"
+	EventResult     EventType = "result"
+	EventProgress   EventType = "progress" // it has another state
 )
 
 // StateEnded marks an activity's last event.
@@ -33,48 +44,108 @@ const StateEnded = "ended"
 
 // Event says that something changed. It is published by the script that made the change.
 type Event struct {
-	Type                  EventType
-	Agent, Subject, State string
+	Position                    Position
+	Type                        EventType
+	Agent, Subject, State, Data string
+}
+
+// Gist gives the verb and the reason in a command's event.
+func (e Event) Gist() (verb, reason string) {
+	verb, reason, _ = strings.Cut(e.Data, gistSeparator)
+	return verb, reason
+}
+
+// Position is a place in the stream.
+type Position struct {
+	At  clock.Time
+	Nth int64 // within the millisecond
+}
+
+// ParsePosition reads what String wrote, or its first half alone.
+func ParsePosition(text string) (p Position, ok bool) {
+	first, second, halved := strings.Cut(text, "-")
+	at, err := strconv.ParseUint(first, 10, 62)
+	nth, nthErr := strconv.ParseUint(second, 10, 62)
+	return Position{clock.Time(at), int64(nth)}, err == nil && (nthErr == nil || !halved)
+}
+
+func (p Position) String() string {
+	return strconv.FormatInt(int64(p.At), 10) + "-" + strconv.FormatInt(p.Nth, 10)
+}
+
+// After reports whether p is later than q.
+func (p Position) After(q Position) bool {
+	return cmp.Or(cmp.Compare(p.At, q.At), cmp.Compare(p.Nth, q.Nth)) > 0
+}
+
+func readEvents(messages []redis.XMessage) []Event {
+	events := make([]Event, len(messages))
+	for i, message := range messages {
+		field := func(name string) string { text, _ := message.Values[name].(string); return text }
+		events[i] = Event{Type: EventType(field("t")), Agent: field("a"), Subject: field("s"), State: field("v"), Data: field("d")}
+		events[i].Position, _ = ParsePosition(message.ID)
+	}
+	return events
+}
+
+// LastPosition is that of the newest event.
+func (s *Store) LastPosition(ctx context.Context) (Position, error) {
+	newest, err := s.shared.XRevRangeN(ctx, eventsKey, "+", "-", 1).Result()
+	if err != nil || len(newest) == 0 {
+		return Position{}, unavailable(err)
+	}
+	return readEvents(newest)[0].Position, nil
+}
+
+// EventPage is a stretch of the stream.
+type EventPage struct {
+	Events []Event
+	// Gap is set if the event that it was to follow is not kept, so that others may be gone too.
+	Gap  bool
+	More bool
+}
+
+// EventsAfter reads the next of the events that are kept.
+func (s *Store) EventsAfter(ctx context.Context, after Position) (EventPage, error) {
+	messages, err := s.client.XRangeN(ctx, eventsKey, after.String(), "+", eventsBatch).Result()
+	page := EventPage{Events: readEvents(messages), Gap: true, More: len(messages) == eventsBatch}
+	if len(messages) > 0 && page.Events[0].Position == after {
+		page.Events, page.Gap = page.Events[1:], false
+	}
+	return page, unavailable(err)
 }
 
 // Tail follows the event stream.
 type Tail struct {
-	store  *Store
-	cursor string
-	behind int // events read since it last caught up
+	store *Store
+	// Position is that of the last event read.
+	Position Position
 }
 
 // Tail starts following the events from now.
 func (s *Store) Tail(ctx context.Context) (*Tail, error) {
-	newest, err := s.client.XRevRangeN(ctx, eventsKey, "+", "-", 1).Result()
-	if err != nil {
-		return nil, unavailable(err)
-	}
-	tail := &Tail{store: s, cursor: "0"}
-	if len(newest) > 0 {
-		tail.cursor = newest[0].ID
-	}
-	return tail, nil
+	last, err := s.LastPosition(ctx)
+	return &Tail{store: s, Position: last}, err
 }
 
 // Next waits up to so long for events. With gap it says that some may have been trimmed unread.
 func (t *Tail) Next(ctx context.Context, wait time.Duration) (events []Event, gap bool, err error) {
+	client, from := t.store.client, t.Position.String()
 	wait = max(wait, time.Millisecond) // to Redis, zero is for ever
-	streams, err := t.store.client.XRead(ctx, &redis.XReadArgs{Streams: []string{eventsKey, t.cursor}, Count: eventsBatch, Block: wait}).Result()
-	if err != nil && !errors.Is(err, redis.Nil) {
+	streams, err := client.XRead(ctx, &redis.XReadArgs{Streams: []string{eventsKey, from}, Count: eventsBatch, Block: wait}).Result()
+	if errors.Is(err, redis.Nil) {
+		return nil, false, nil
+	} else if err != nil {
 		return nil, false, unavailable(err)
 	}
-	for _, stream := range streams {
-		for _, message := range stream.Messages {
-			field := func(name string) string { text, _ := message.Values[name].(string); return text }
-			events = append(events, Event{Type: EventType(field("t")), Agent: field("a"), Subject: field("s"), State: field("v")})
-			t.cursor = message.ID
+	events = readEvents(streams[0].Messages)
+	if len(events) == eventsBatch { // a reader that was overtaken has a whole stream in front of it
+		kept, err := client.XRange(ctx, eventsKey, from, from).Result()
+		if err != nil {
+			return nil, false, unavailable(err)
 		}
+		gap = len(kept) == 0
 	}
-	// A reader that was overtaken has a whole stream in front of it, so it cannot catch up in fewer.
-	t.behind += len(events)
-	if gap = t.behind >= eventsKept; gap || len(events) < eventsBatch {
-		t.behind = 0
-	}
+	t.Position = events[len(events)-1].Position
 	return events, gap, nil
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"fmt"
 	"testing"
 	"time"
 
@@ -23,20 +22,31 @@ func TestEachChangePublishesItsEvents(t *testing.T) {
 			events, gap, err := tail.Next(r.Context(), 0)
 			require.NoError(r, err)
 			require.False(r, gap)
+			for i := range events {
+				require.NotZero(r, events[i].Position)
+				events[i].Position = Position{}
+			}
 			require.Equal(r, want, events)
+		}
+		event := func(kind EventType, agent, subject, state, data string) Event {
+			return Event{Type: kind, Agent: agent, Subject: subject, State: state, Data: data}
 		}
 		published()
 		r.submit("1")
-		published(Event{EventCommand, "a", "1", "pending"})
+		published(event(EventCommand, "a", "1", "pending", "\x00"))
 		c := r.step(noon, "1")
-		c.Speech = [][]byte{[]byte("hello")}
+		c.Speech, c.Status, c.Commands[0].Verb, c.Commands[0].Reason = []Line{{"b", []byte("hello")}}, "active", "rest", "WHY"
 		r.commit(c)
-		published(Event{EventSpeech, "a", "", ""}, Event{EventCommand, "a", "1", "completed"}, Event{EventSession, "a", "", ""})
-		_, err := r.ChangeAgent(r.Context(), r.agent("b"), nil, SealedKey{})
+		published(event(EventSpeech, "b", "", "", "hello"), event(EventCommand, "a", "1", "completed", "rest\x00WHY"), event(EventSession, "a", "", "active", ""))
+		c = r.step(noon)
+		c.Status = "active"
+		r.commit(c)
+		published(event(EventSession, "a", "", "", ""))
+		_, err := r.ChangeAgent(r.Context(), r.agent("b"), AgentChange{})
 		require.NoError(r, err)
-		published(Event{EventAgent, "b", "", ""})
+		published(event(EventAgent, "b", "", "", "changed"))
 
-		step, changed, ordered := r.create("talk"), Event{EventActivity, "", "talk", ""}, Event{EventOrders, "a", "", ""}
+		step, changed, ordered := r.create("talk"), event(EventActivity, "", "talk", "", ""), event(EventOrders, "a", "", "", "")
 		require.NoError(r, r.save(step, "a"))
 		published(changed, ordered, changed)
 		step.Revision++
@@ -44,7 +54,7 @@ func TestEachChangePublishesItsEvents(t *testing.T) {
 		published(changed)
 		step.Revision, step.Reserve, step.Ended = 2, false, true
 		require.NoError(r, r.save(step, "a"))
-		published(ordered, Event{EventActivity, "", "talk", StateEnded})
+		published(ordered, event(EventActivity, "", "talk", StateEnded, ""))
 	})
 }
 
@@ -60,24 +70,20 @@ func TestAReaderThatWasOvertakenIsTold(t *testing.T) {
 			require.NoError(r, err)
 		}
 		tail := r.tail()
-		catchUp := func(last string) (read int, missed bool) {
-			r.submit(last) // this trims the stream
-			for {
-				events, gap, err := tail.Next(r.Context(), time.Second)
-				require.NoError(r, err)
-				require.NotEmpty(r, events)
-				if read, missed = read+len(events), missed || gap; events[len(events)-1].Subject == last {
-					return read, missed
-				}
+		for _, overtaken := range []bool{false, true} {
+			from := tail.Position
+			if flood(eventsBatch + 10); overtaken {
+				require.NoError(r, r.client.XTrimMaxLen(r.Context(), eventsKey, eventsBatch+5).Err())
 			}
-		}
-		for _, c := range []struct{ batches, most int }{{2, 2*eventsBatch + 1}, {21, eventsKept + eventsBatch/2}} {
-			for range c.batches {
-				flood(eventsBatch)
-			}
-			read, missed := catchUp(fmt.Sprint(c.batches))
-			require.LessOrEqual(r, read, c.most)
-			require.Equal(r, read <= c.batches*eventsBatch, missed, "read %d", read)
+			page, err := r.EventsAfter(r.Context(), from)
+			require.NoError(r, err)
+			require.Equal(r, []bool{overtaken, true}, []bool{page.Gap, page.More})
+			events, gap, err := tail.Next(r.Context(), time.Second)
+			require.NoError(r, err)
+			require.Equal(r, []any{overtaken, page.Events[0]}, []any{gap, events[0]})
+			_, gap, err = tail.Next(r.Context(), time.Second)
+			require.NoError(r, err)
+			require.False(r, gap)
 		}
 	})
 }

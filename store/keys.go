@@ -22,10 +22,12 @@ const (
 	fingerprintsKey = prefix + "fingerprints" // hash: key fingerprint → agent ID
 	nodesKey        = prefix + "nodes"        // hash: node → when its lease ends
 	ownersKey       = prefix + "owners"       // hash: partition → "node/epoch"
+	tokensKey       = prefix + "tokens"       // hash: hash of an agent token → its record
 	eventsKey       = prefix + "events"       // stream, trimmed
 )
 
-// agentKey is a hash; snapshot() in lua/prelude.lua names its fields.
+// agentKey is a hash; snapshot() in lua/prelude.lua names most of its fields. Without an id, it is
+// what remains for a day of a removed agent, so that adding it again forgets neither its spend nor its commands.
 func agentKey(id string) string { return prefix + "agent:" + id }
 
 // queueKey is a sorted set: the IDs of the commands that have not ended, scored in order of arrival.
@@ -40,6 +42,9 @@ func endedKey(agent string) string { return prefix + "ended:" + agent }
 // speechKey is a trimmed list of what the agent said and heard.
 func speechKey(agent string) string { return prefix + "speech:" + agent }
 
+// agentTokensKey is a hash: the public ID of one of the agent's tokens → its hash.
+func agentTokensKey(agent string) string { return prefix + "tokens:" + agent }
+
 // activityKey is a hash: record, revision, cancelled, ended.
 func activityKey(id string) string { return prefix + "activity:" + id }
 
@@ -51,6 +56,9 @@ func inboxKey(activity string) string { return prefix + "inbox:" + activity }
 
 // journalKey is a list that an activity only appends to, for what would make its record long.
 func journalKey(activity string) string { return prefix + "journal:" + activity }
+
+// trailKey is a trimmed, expiring list of what was decided in an activity, and why.
+func trailKey(activity string) string { return prefix + "trail:" + activity }
 
 // tablesKey is a sorted set: the IDs of an agent's matches, scored by when each stops being shown.
 func tablesKey(agent string) string { return prefix + "tables:" + agent }
@@ -66,6 +74,9 @@ func ladderKey(game string) string  { return prefix + "ladder:" + game }
 
 // idempotencyKey is an expiring string: the digest of a request, then the ID of the activity that it made.
 func idempotencyKey(hash string) string { return prefix + "idempotency:" + hash }
+
+// bookmarkKey is an expiring string: the last event that a reader without a stream of its own was given.
+func bookmarkKey(reader string) string { return prefix + "bookmark:" + reader }
 
 // signInKey is an expiring string that stands for a signed-in browser.
 func signInKey(hash string) string { return prefix + "signin:" + hash }

@@ -101,7 +101,7 @@ func (r *rig) submit(ids ...string) { require.NoError(r, r.trySubmit(submission(
 // step is the next step of a's session, in which the commands complete.
 func (r *rig) step(now clock.Time, completed ...string) Commit {
 	agent := r.agent("a")
-	c := Commit{Agent: "a", Revision: agent.SessionRevision, SeenSeq: agent.Seq, Now: now, State: []byte("state")}
+	c := Commit{Agent: "a", Revision: agent.SessionRevision, SeenSeq: agent.Seq, Now: now, State: []byte("state"), Status: "parked"}
 	for _, id := range completed {
 		done := command(id, "rest")
 		done.Record = []byte("done")

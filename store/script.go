@@ -18,6 +18,11 @@ var (
 	leaseScript          = loadScript("lease")
 	addAgentScript       = loadScript("add_agent")
 	changeAgentScript    = loadScript("change_agent")
+	removeAgentScript    = loadScript("remove_agent")
+	attendScript         = loadScript("attend")
+	cancelCommandScript  = loadScript("cancel_command")
+	addTokenScript       = loadScript("add_token")
+	revokeTokenScript    = loadScript("revoke_token")
 	orderScript          = loadScript("order")
 	submitScript         = loadScript("submit")
 	readAgentsScript     = loadScript("read_agents")
@@ -56,6 +61,8 @@ func (s *Store) run(ctx context.Context, script *redis.Script, keys []string, ar
 		return nil, ErrNotFound
 	case "stale":
 		return nil, ErrStale
+	case "name_taken":
+		return nil, ErrNameTaken
 	default:
 		return r, nil
 	}

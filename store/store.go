@@ -77,7 +77,7 @@ func (s *Store) HasMasterKey(ctx context.Context) (bool, error) {
 
 // Init marks an empty store with the format and the master key's check, and compares them with any other.
 func (s *Store) Init(ctx context.Context, masterCheck string) error {
-	stored, err := s.run(ctx, initScript, []string{metaKey}, Format, masterCheck)
+	stored, err := s.run(ctx, initScript, []string{metaKey, eventsKey}, Format, masterCheck)
 	if err != nil {
 		return err
 	}

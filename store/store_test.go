@@ -89,7 +89,7 @@ func TestAStoreOutlivesACrashOfRedis(t *testing.T) {
 		r.trySubmit(submission("2")), second(r.Commit(ctx, r.fence("a"), step)), second(r.Agent(ctx, "a")), second(r.Agents(ctx, "", 1)),
 		second(r.IDByName(ctx, "name-a")), second(r.Lease(ctx, "first", time.Hour)), second(r.Due(ctx, Sessions, []int{0})),
 		second(r.Activity(ctx, "talk")), third(r.Activities(ctx, "talks", 0, 1)), second(r.CreatedBefore(ctx, "talks", Idempotency{Key: "key"})),
-		second(r.Speech(ctx, "a")), second(r.SignedIn(ctx, "hash")), second(r.Time(ctx)), second(r.Tail(ctx)), third(tail.Next(ctx, 0)),
+		second(r.Speech(ctx, "a", 0)), second(r.SignedIn(ctx, "hash")), second(r.Time(ctx)), second(r.Tail(ctx)), third(tail.Next(ctx, 0)),
 	} {
 		require.ErrorIs(t, err, ErrUnavailable, i)
 	}

@@ -40,7 +40,7 @@ func desksOf(services api.Services) map[resource.Kind]desk {
 
 type activitySource[T any] interface {
 	Get(ctx context.Context, id string, wait time.Duration) (T, error)
-	List(ctx context.Context, page resource.Page) ([]T, *string, error)
+	List(ctx context.Context, filter resource.ActivityFilter, page resource.Page) ([]T, *string, error)
 }
 
 func deskOf[T any](source activitySource[T], present func(T) templates.Activity) desk {
@@ -50,7 +50,7 @@ func deskOf[T any](source activitySource[T], present func(T) templates.Activity)
 			return present(found), err
 		},
 		newest: func(ctx context.Context, limit int) ([]templates.Activity, error) {
-			listed, _, err := source.List(ctx, resource.Page{Limit: limit})
+			listed, _, err := source.List(ctx, resource.ActivityFilter{}, resource.Page{Limit: limit})
 			activities := make([]templates.Activity, len(listed))
 			for i, found := range listed {
 				activities[i] = present(found)

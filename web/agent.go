@@ -35,11 +35,11 @@ func (d *Dashboard) drawAgent(ctx context.Context, id string, operator bool) (te
 	if err != nil {
 		return nil, err
 	}
-	queue, err := fleet.Queue(ctx, id, resource.Page{Limit: queueShown})
+	queue, err := fleet.Queue(ctx, id, resource.CommandFilter{}, resource.Page{Limit: queueShown})
 	if err != nil {
 		return nil, err
 	}
-	history, err := fleet.History(ctx, id, resource.Page{Limit: historyShown})
+	history, err := fleet.History(ctx, id, resource.CommandFilter{}, resource.Page{Limit: historyShown})
 	if err != nil {
 		return nil, err
 	}

@@ -107,7 +107,7 @@ func (c *census) refresh() {
 func (c *census) count() (t tally, err error) {
 	// Pages of the usual size keep each script short, and sessions' writes waiting little.
 	for paging := (resource.Page{}); ; {
-		list, err := c.fleet.Agents(c.ctx, paging)
+		list, err := c.fleet.Agents(c.ctx, resource.AgentFilter{}, paging)
 		if t.add(list.Agents); err != nil || list.NextCursor == nil {
 			return t, err
 		}

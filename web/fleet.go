@@ -26,7 +26,7 @@ func (d *Dashboard) fleetPage(c *gin.Context, _ visitor) (page, error) {
 }
 
 func (d *Dashboard) drawFleet(ctx context.Context, paging resource.Page) (templ.Component, error) {
-	list, err := d.services.Fleet.Agents(ctx, paging)
+	list, err := d.services.Fleet.Agents(ctx, resource.AgentFilter{}, paging)
 	if err != nil {
 		return nil, err
 	}

@@ -61,7 +61,7 @@ func (n *noticeboard) listSince(ctx context.Context, before []resource.Tournamen
 		return len(before) > 0 && t.PublicID == before[len(before)-1].PublicID
 	}
 	for paging := (resource.Page{Limit: tournamentsAtOnce}); ; {
-		listed, next, err := n.source.List(ctx, paging)
+		listed, next, err := n.source.List(ctx, resource.ActivityFilter{}, paging)
 		if all = append(all, listed...); err != nil || next == nil || slices.ContainsFunc(listed, isOldest) {
 			return all, err
 		}

@@ -26,7 +26,7 @@ func (a *archive) Get(_ context.Context, id string, _ time.Duration) (resource.T
 	return whole, err
 }
 
-func (a *archive) List(_ context.Context, page resource.Page) ([]resource.Tournament, *string, error) {
+func (a *archive) List(_ context.Context, _ resource.ActivityFilter, page resource.Page) ([]resource.Tournament, *string, error) {
 	a.pages++
 	from, err := page.Place()
 	rest := slices.Clone(a.all[from:])

@@ -83,8 +83,12 @@ func (s *Stage) reserve() {
 	switch {
 	case s.Overdue():
 		s.Fail(ReasonAgentBusy, "another activity kept one of the agents for too long")
-	case s.Venue == resource.VenueGateway, s.Venue == resource.VenueAuto && (s.ShortOfBudget() != "" || s.latelyApart()):
-		s.perform(resource.VenueGateway)
+	case s.Venue == resource.VenueGateway:
+		s.meetAtGateway("that is the venue asked for")
+	case s.Venue == resource.VenueAuto && s.ShortOfBudget() != "":
+		s.meetAtGateway(s.ShortOfBudget())
+	case s.Venue == resource.VenueAuto && s.latelyApart():
+		s.meetAtGateway("the agents were lately seen in different browsers")
 	default:
 		s.Phase = choosing
 		s.Expect(lookTime, "looking to see whether the agents share a world")
@@ -95,6 +99,11 @@ func (s *Stage) reserve() {
 func (s *Stage) latelyApart() bool {
 	a, b := s.Actors[0].State.Sight, s.Actors[len(s.Actors)-1].State.Sight
 	return a.Stream != "" && b.Stream != "" && a.Stream != b.Stream && s.Now.Sub(min(a.At, b.At)) < evidenceLife
+}
+
+func (s *Stage) meetAtGateway(why string) {
+	s.Decide("Held at the gateway: %s.", why)
+	s.perform(resource.VenueGateway)
 }
 
 func (s *Stage) perform(venue resource.Venue) {
@@ -124,7 +133,7 @@ func (s *Stage) chooseVenue() {
 	auto := s.Venue == resource.VenueAuto
 	if !s.seenAfresh() {
 		if auto && (s.trouble() != "" || s.Overdue()) {
-			s.perform(resource.VenueGateway)
+			s.meetAtGateway("an agent could not be observed (" + cmp.Or(s.trouble(), ReasonTimedOut) + ")")
 		}
 		return
 	}
@@ -136,13 +145,16 @@ func (s *Stage) chooseVenue() {
 		return slices.ContainsFunc(s.Actors, func(a Actor) bool { return !a.Sight.Verbs.Allows(verb) })
 	})
 	switch {
-	case auto && (!together || lacking >= 0):
-		s.perform(resource.VenueGateway)
+	case auto && !together:
+		s.meetAtGateway("the observations show no shared browser")
+	case auto && lacking >= 0:
+		s.meetAtGateway("this world has no " + s.needs.Verbs[lacking])
 	case apart:
 		s.Fail(ReasonDifferentWorlds, "%s are in different browsers, where Cradle cannot bring them together; use the gateway venue", strings.Join(s.Names(), " and "))
 	case lacking >= 0:
 		s.Fail(resource.ReasonVerbNotOffered, "this world has no %s; use the gateway venue", s.needs.Verbs[lacking])
 	default:
+		s.Decide("Held in the world: the observations show the verbs that it needs, and no sign of different browsers.")
 		s.Venue, s.Phase = resource.VenueWorld, settling
 		// The observations are current, so this wait keeps its Since.
 		s.Deadline, s.Detail = s.Now.Add(settleTime), "waiting for earlier commands to end"

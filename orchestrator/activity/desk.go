@@ -5,9 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"cradle-gateway/orchestrator"
@@ -27,6 +25,8 @@ type Desk[S, R any] struct {
 	kind  resource.Kind
 	blank func() S
 	show  func(*Record, S) R
+	// MembersOf gives those who take part, for a kind whose record does not list them.
+	MembersOf func(context.Context, *Record) ([]Member, error)
 }
 
 // NewDesk makes a desk, given how to make an empty script and how to show one.
@@ -58,32 +58,18 @@ func (k *Desk[S, R]) Once(ctx context.Context, key string, body any, create func
 
 // FindAll reads the different agents that a field of a request names.
 func (k *Desk[S, R]) FindAll(ctx context.Context, field string, refs []string) ([]orchestrator.Agent, error) {
-	agents, failures := make([]orchestrator.Agent, len(refs)), make([]error, len(refs))
-	var reads sync.WaitGroup // together, they share a few round trips
-	for i, ref := range refs {
-		reads.Go(func() { agents[i], failures[i] = k.Find(ctx, fmt.Sprintf("%s[%d]", field, i), ref) })
+	agents, err := k.Fleet.FindEach(ctx, field, refs)
+	if err != nil {
+		return nil, err
 	}
-	reads.Wait()
 	places := map[string]int{}
 	for i := range agents {
-		if failures[i] != nil {
-			return nil, failures[i]
-		}
 		if first, repeated := places[agents[i].ID]; repeated {
 			return nil, resource.Invalid(field, "names %s twice, at %d and %d; it takes different agents", agents[i].Name, first, i)
 		}
 		places[agents[i].ID] = i
 	}
 	return agents, nil
-}
-
-// Find reads the agent that a field of a request names.
-func (k *Desk[S, R]) Find(ctx context.Context, field, ref string) (orchestrator.Agent, error) {
-	agent, err := k.Fleet.Find(ctx, ref)
-	if missing, ok := errors.AsType[*resource.Error](err); ok {
-		missing.Message, missing.Detail = field+": "+missing.Message, &resource.ErrorDetail{Field: field}
-	}
-	return agent, err
 }
 
 // Draft checks how an activity is to be held, and makes its first record. Nothing is stored.
@@ -114,7 +100,8 @@ func Seconds(seconds float64) time.Duration { return time.Duration(seconds * flo
 
 // Create stores a draft, which then runs by itself. It returns the ID that the store gives.
 func (k *Desk[S, R]) Create(ctx context.Context, draft *Stage, script S, a store.NewActivity) (id string, err error) {
-	a.Kind, a.ID, a.Effects = string(k.kind), draft.PublicID, draft.effects
+	a.Kind, a.ID = string(k.kind), draft.PublicID
+	a.Effects = append(draft.Tidings(draft.Now, resource.Activity{Detail: draft.Detail}), draft.effects...)
 	if a.Record, err = draft.Encode(script); err != nil {
 		return "", err
 	}
@@ -159,26 +146,49 @@ func (k *Desk[S, R]) await(ctx context.Context, id string, wait time.Duration, d
 	return k.show(&record, script), nil
 }
 
-// List shows a page of activities, newest first, and the cursor of the next.
-func (k *Desk[S, R]) List(ctx context.Context, page resource.Page) ([]R, *string, error) {
+// List shows a page of the activities that fit a filter, newest first, and the cursor of the next.
+func (k *Desk[S, R]) List(ctx context.Context, filter resource.ActivityFilter, page resource.Page) ([]R, *string, error) {
+	var agent orchestrator.Agent
+	err := filter.Check()
+	if err == nil && filter.Agent != "" {
+		agent, err = k.Fleet.FindIn(ctx, "agent", filter.Agent)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	var membersErr error
+	records, next, err := resource.Sift(page, func(record Record) bool {
+		if !filter.AllowsState(record.State) {
+			return false
+		}
+		members := record.Members
+		if agent.ID != "" && k.MembersOf != nil && membersErr == nil {
+			members, membersErr = k.MembersOf(ctx, &record)
+		}
+		return agent.ID == "" || slices.ContainsFunc(members, func(m Member) bool { return m.ID == agent.ID })
+	}, func(part resource.Page) ([]Record, *string, error) { return k.readPage(ctx, part) })
+	err = cmp.Or(err, membersErr)
+	shown := make([]R, len(records))
+	for i := 0; i < len(records) && err == nil; i++ {
+		script := k.blank()
+		if err = json.Unmarshal(records[i].Script, script); err == nil {
+			shown[i] = k.show(&records[i], script)
+		}
+	}
+	return shown, next, err
+}
+
+func (k *Desk[S, R]) readPage(ctx context.Context, page resource.Page) ([]Record, *string, error) {
 	before, err := page.Place()
 	if err != nil {
 		return nil, nil, err
 	}
-	records, next, err := k.Fleet.Store.Activities(ctx, string(k.kind), before, page.Size())
-	if err != nil {
-		return nil, nil, err
+	stored, next, err := k.Fleet.Store.Activities(ctx, string(k.kind), before, page.Size())
+	records := make([]Record, len(stored))
+	for i := 0; i < len(stored) && err == nil; i++ {
+		records[i], err = Decode(stored[i], nil)
 	}
-	shown := make([]R, len(records))
-	for i, data := range records {
-		script := k.blank()
-		record, err := Decode(data, script)
-		if err != nil {
-			return nil, nil, err
-		}
-		shown[i] = k.show(&record, script)
-	}
-	return shown, resource.CursorAt(next), nil
+	return records, resource.CursorAt(next), err
 }
 
 // ErrEnded is the refusal of a request that comes too late.

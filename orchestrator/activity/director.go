@@ -119,16 +119,17 @@ func (d *Director) advance(ctx context.Context, job orchestrator.Job, record *Re
 		record.Since, record.Deadline = since, since.Add(record.Deadline.Sub(record.Since))
 	}
 
-	waitedUntil, hadEnded := record.Deadline, record.State.Ended()
+	waitedUntil, before := record.Deadline, record.Activity
 	stage.needs = script.Needs()
 	step := store.ActivityStep{ID: job.ID, Kind: string(record.Kind), Revision: stored.Revision}
 	// Messages get a step to themselves, since one that finds the agents busy is not stored.
 	if step.Taken = stage.hear(script, inbox); step.Taken == 0 || stored.Cancelled {
 		stage.step(ctx, script, stored.Cancelled)
 	}
-	if responder, responds := script.(Responder); responds && record.State.Ended() && !hadEnded {
+	if responder, responds := script.(Responder); responds && record.State.Ended() && !before.State.Ended() {
 		responder.Close(ctx, stage)
 	}
+	stage.Also(record.Tidings(stage.Now, before)...)
 	if step.Record, err = record.Encode(script); stage.Abandon(err) || stage.err != nil {
 		return 0, stage.err
 	}
@@ -166,7 +167,7 @@ func (d *Director) set(ctx context.Context, record *Record) (*Stage, error) {
 		} else if err == nil {
 			stage.commands[order.Command.ID] = known[0]
 		}
-		if err != nil && !errors.Is(err, store.ErrStale) { // the agent was released, as the step will see
+		if err != nil && !errors.Is(err, store.ErrStale) && !errors.Is(err, store.ErrNotFound) { // the agent was released or removed, as the step will see
 			return nil, err
 		}
 	}
@@ -183,9 +184,12 @@ func (d *Director) set(ctx context.Context, record *Record) (*Stage, error) {
 func (s *Stage) cast(now clock.Time, agents []orchestrator.Agent) {
 	s.Now = now
 	for i, agent := range agents {
+		if agent.Removed {
+			agent.Name = s.Members[i].Name
+		}
 		actor := Actor{
 			Agent: &agent, Status: agent.Status(now), Budget: agent.Budget(now), SeenAt: agent.State.Sight.At,
-			Released: agent.ReleaseSeq > s.Members[i].Seq,
+			Released: agent.Removed || agent.ReleaseSeq > s.Members[i].Seq,
 		}
 		if agent.State.Control.Fresh && s.inWorld() {
 			actor.Sight = cradle.ParseObservation(agent.Observation)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"cradle-gateway/clock"
@@ -83,6 +84,10 @@ func (s *Stage) Give(name string, member int, verb string, args map[string]any) 
 		s.Orders = map[string]Order{}
 	}
 	s.Orders[name] = Order{Member: member, Command: command}
+	s.Also(Note(s.PublicID, s.Now, resource.Step{
+		Kind: resource.StepSent, AgentID: s.Members[member].ID, Command: command.ID,
+		Text: strings.TrimSpace(fmt.Sprintf("Gave %s the command %s %s", s.Members[member].Name, verb, command.Args)) + ".",
+	}))
 }
 
 // Outcome is how far a named order has come. Its Phase is "" if there is no such order.
@@ -109,8 +114,12 @@ func ReasonOf(c resource.Command) string {
 func (s *Stage) Relay(speaker int, text string) {
 	s.relayed = make([]resource.Speech, len(s.Members))
 	for i := range s.relayed {
-		s.relayed[i] = resource.Speech{At: s.Now.UTC(), Speaker: s.Members[speaker].Name, Text: text, Source: resource.SourceRelay, Own: i == speaker}
+		s.relayed[i] = resource.Speech{
+			At: s.Now.UTC(), Speaker: s.Actors[speaker].Name, SpeakerID: s.Members[speaker].ID, Target: s.Members[(speaker+1)%len(s.Members)].ID,
+			Text: text, Source: resource.SourceRelay, Own: i == speaker,
+		}
 	}
+	s.Decide("Relayed a line of %s's.", s.Members[speaker].Name)
 }
 
 // Expect begins a wait: it says what for, and fails the activity if no other has begun within the time.

@@ -50,7 +50,7 @@ func (m Matches) answer(ctx context.Context, id, subject string, answer resource
 	if err != nil {
 		return resource.Match{}, err
 	}
-	agent, err := m.Find(ctx, "agent", answer.Agent)
+	agent, err := m.Fleet.FindIn(ctx, "agent", answer.Agent)
 	switch {
 	case err != nil:
 	case sideOf(&record, agent.ID) < 0:
@@ -94,7 +94,7 @@ func (m *script) Hear(s *activity.Stage, message orchestrator.Message) bool {
 		delete(args, "match")
 		refusal = m.hearMove(s, side, message, args)
 	case message.Subject == subjectAccept:
-		m.Agreed[side] = true
+		m.agree(s, side)
 	case s.State == resource.Arranging:
 		m.decline(s, side, cmp.Or(message.Text, "no reason given"))
 	case message.Subject == subjectResign && m.Table.Sent != nil:
@@ -122,7 +122,8 @@ func (m *script) hearJoin(s *activity.Stage, side int, message orchestrator.Mess
 	case len(m.Joins) == maxJoins:
 		return "the players have joined already"
 	}
-	m.Agreed[side], m.Joins = true, append(m.Joins, message)
+	m.agree(s, side)
+	m.Joins = append(m.Joins, message)
 	s.Reply(message, cradle.Started, "", "")
 	return ""
 }

@@ -25,10 +25,11 @@ func (m *script) Close(ctx context.Context, s *activity.Stage) {
 			s.Reply(join, cradle.Cancelled, resource.ReasonActivityEnded, s.Detail)
 		}
 	}
-	m.Joins, m.Asked, m.Table = nil, [2]bool{}, table{}
+	m.Joins, m.Asked, m.Table = nil, [2]bool{}, table{ID: m.Table.ID}
 	for side, actor := range s.Actors {
 		m.AtFault[side] = m.AtFault[side] || actor.Released && s.State == resource.Cancelled
 		s.Also(store.ShowTable(actor.ID, s.PublicID, s.Now, s.Now.Add(tableLife)))
+		m.announce(s, side, store.EventResult, resource.MatchNews{Outcome: m.outcomeFor(s, side), Reason: *s.Reason, Detail: s.Detail})
 	}
 	s.Also(store.CloseInvitation(m.invitation(s), s.PublicID, 0))
 	if m.result(s.Record).Played && m.Outsider == nil {
@@ -38,6 +39,19 @@ func (m *script) Close(ctx context.Context, s *activity.Stage) {
 		message, err := json.Marshal(orchestrator.Message{At: s.Now, Subject: SubjectEnded, Text: s.PublicID})
 		s.Abandon(err)
 		s.Also(store.Tell(m.Fixture.Tournament, message))
+	}
+}
+
+func (m *script) outcomeFor(s *activity.Stage, side int) string {
+	switch {
+	case s.State != resource.Finished:
+		return "unplayed"
+	case m.Winner == nil:
+		return "drawn"
+	case *m.Winner == side:
+		return "won"
+	default:
+		return "lost"
 	}
 }
 

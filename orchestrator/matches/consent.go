@@ -36,6 +36,9 @@ func (m *script) Invite(s *activity.Stage) bool {
 		}
 		if m.Agreed[side] = actor.Policy().Accept == resource.AcceptAuto; !m.Agreed[side] {
 			waiting = append(waiting, actor.Name)
+		} else {
+			s.Decide("%s accepted by its policy.", actor.Name)
+			m.announce(s, side, store.EventInvitation, resource.MatchNews{})
 		}
 	}
 	switch {
@@ -82,6 +85,24 @@ func (m *script) objection(s *activity.Stage, side int) string {
 func (m *script) ask(s *activity.Stage, side int) {
 	m.Asked[side] = true
 	s.Also(store.ShowTable(s.Members[side].ID, s.PublicID, s.Now, clock.Never))
+	kind, within := store.EventTurn, m.MoveTime
+	if s.State == resource.Arranging {
+		kind, within = store.EventInvitation, m.InvitationTime
+	}
+	m.announce(s, side, kind, resource.MatchNews{AnswerBy: s.Now.Add(within).OrNil()})
+}
+
+// announce tells the listeners news of the match as it concerns one side.
+func (m *script) announce(s *activity.Stage, side int, kind store.EventType, news resource.MatchNews) {
+	news.PublicID, news.Game, news.Opponent = s.PublicID, m.Game, m.names(s.Record)[1-side]
+	s.Also(orchestrator.Announce(kind, s.Members[side].ID, s.PublicID, news))
+}
+
+func (m *script) agree(s *activity.Stage, side int) {
+	if !m.Agreed[side] {
+		m.Agreed[side] = true
+		s.Decide("%s accepted.", s.Members[side].Name)
+	}
 }
 
 func (m *script) decline(s *activity.Stage, side int, why string) {

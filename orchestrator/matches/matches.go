@@ -8,6 +8,7 @@ import (
 	"fmt"
 	mathrand "math/rand/v2"
 	"slices"
+	"sync"
 	"time"
 
 	"cradle-gateway/clock"
@@ -30,11 +31,13 @@ const (
 // Matches starts and shows matches.
 type Matches struct {
 	*activity.Desk[*script, resource.Match]
+	// challenging has an agent's invitations counted and made one at a time.
+	challenging *[store.Partitions]sync.Mutex
 }
 
 // New has the director run matches, those that strangers propose included.
 func New(director *activity.Director) Matches {
-	var m Matches
+	m := Matches{challenging: new([store.Partitions]sync.Mutex)}
 	blank := func() *script { return &script{fleet: m.Fleet} }
 	m.Desk = activity.NewDesk(director, resource.Matches, blank, show)
 	director.Direct(resource.Matches, func() activity.Script { return blank() })
@@ -80,29 +83,31 @@ func newScript(play resource.Play) *script {
 // Start has the first player invite the second, or one of the game's own characters.
 // If the second has just invited the first, that invitation is accepted and returned instead.
 func (m Matches) Start(ctx context.Context, request resource.NewMatch, idempotencyKey string) (resource.Match, error) {
-	return m.Once(ctx, idempotencyKey, request, func(once store.Idempotency) (string, error) {
-		agents, err := m.checkRequest(ctx, &request)
-		if err != nil {
-			return "", err
-		}
-		match, created := newScript(request.Play), store.NewActivity{Once: once}
-		match.Agreed[host] = true
-		draft, err := m.Draft(request.Staging, agents, match.Needs())
-		if err != nil {
-			return "", err
-		}
-		if request.Character != "" {
-			match.Outsider, match.Agreed[guest] = &outsider{Character: cradle.ID(request.Character), Name: request.Character}, true
-		} else {
-			created.Crossing = store.Invitation{Game: match.Game, Host: agents[guest].ID, Guest: agents[host].ID}
-			draft.Also(store.OpenInvitation(match.invitation(draft), draft.PublicID))
-		}
-		id, err := m.create(ctx, draft, match, created)
-		if err == nil && id != draft.PublicID {
-			err = m.Fleet.Tell(ctx, id, orchestrator.Message{Agent: agents[host].ID, Subject: subjectAccept})
-		}
-		return id, err
-	})
+	return m.Once(ctx, idempotencyKey, request, func(once store.Idempotency) (string, error) { return m.propose(ctx, request, once) })
+}
+
+func (m Matches) propose(ctx context.Context, request resource.NewMatch, once store.Idempotency) (string, error) {
+	agents, err := m.checkRequest(ctx, &request)
+	if err != nil {
+		return "", err
+	}
+	match, created := newScript(request.Play), store.NewActivity{Once: once}
+	match.Agreed[host] = true
+	draft, err := m.Draft(request.Staging, agents, match.Needs())
+	if err != nil {
+		return "", err
+	}
+	if request.Character != "" {
+		match.Outsider, match.Agreed[guest] = &outsider{Character: cradle.ID(request.Character), Name: request.Character}, true
+	} else {
+		created.Crossing = store.Invitation{Game: match.Game, Host: agents[guest].ID, Guest: agents[host].ID}
+		draft.Also(store.OpenInvitation(match.invitation(draft), draft.PublicID))
+	}
+	id, err := m.create(ctx, draft, match, created)
+	if err == nil && id != draft.PublicID {
+		err = m.Fleet.Tell(ctx, id, orchestrator.Message{Agent: agents[host].ID, Subject: subjectAccept})
+	}
+	return id, err
 }
 
 func (m Matches) checkRequest(ctx context.Context, request *resource.NewMatch) ([]orchestrator.Agent, error) {
@@ -150,10 +155,13 @@ type Fixture struct {
 
 // Arrange starts a tournament's match under the given ID, unless it exists. Both players are asked,
 // and the tournament is told of the end, with SubjectEnded and the ID as the text.
-func (m Matches) Arrange(ctx context.Context, id string, fixture Fixture, play resource.Play, players [2]string) error {
-	agents, err := m.Fleet.Observed(ctx, players[:]...)
+func (m Matches) Arrange(ctx context.Context, id string, fixture Fixture, play resource.Play, players [2]activity.Member) error {
+	agents, err := m.Fleet.Observed(ctx, players[host].ID, players[guest].ID)
 	if err != nil {
 		return err
+	}
+	for side := range agents {
+		agents[side].Name = cmp.Or(agents[side].Name, players[side].Name) // a removed entrant forfeits under its last name
 	}
 	draft, err := m.Draft(play.Staging, agents, activity.Needs{})
 	if err != nil {
@@ -163,17 +171,6 @@ func (m Matches) Arrange(ctx context.Context, id string, fixture Fixture, play r
 	draft.PublicID, match.Fixture, match.Seed = id, &fixture, match.Seed+uint64(fixture.Number)
 	_, err = m.create(ctx, draft, match, store.NewActivity{})
 	return err
-}
-
-// MatchAt implements orchestrator.GameHost.
-func (m Matches) MatchAt(ctx context.Context, agent string, table cradle.ID) (string, error) {
-	ids, err := m.Fleet.Store.Tables(ctx, agent, m.Fleet.Now().Add(2*tableLife)) // by then, only the unfinished
-	for _, id := range ids {
-		if _, match, err := m.Read(ctx, id); err != nil || match.tableID() == table {
-			return id, err
-		}
-	}
-	return "", err
 }
 
 // Invited makes a match of an invitation that someone made to the agent in its world.

@@ -79,13 +79,13 @@ func (m *script) position(record *activity.Record, seat int) (view games.View, t
 // Tables shows an agent's matches as it may see them, waiting up to so long for one that wants its answer.
 // It returns sooner if one of them ends.
 func (m Matches) Tables(ctx context.Context, ref string, wait time.Duration) (resource.TableList, error) {
-	agent, err := m.Fleet.Find(ctx, ref)
+	agent, err := m.Fleet.IDOf(ctx, ref)
 	if err != nil {
 		return resource.TableList{}, err
 	}
 	open := map[string]bool{}
-	return orchestrator.Await(ctx, m.Fleet, orchestrator.TablesTopic(agent.ID), wait, func() (resource.TableList, bool, error) {
-		tables, err := m.tables(ctx, agent.ID)
+	return orchestrator.Await(ctx, m.Fleet, orchestrator.TablesTopic(agent), wait, func() (resource.TableList, bool, error) {
+		tables, err := m.tables(ctx, agent)
 		news := false
 		for _, t := range tables {
 			news = news || t.Invited || len(t.Legal) > 0 || t.Over && open[t.ID]
@@ -96,27 +96,16 @@ func (m Matches) Tables(ctx context.Context, ref string, wait time.Duration) (re
 }
 
 func (m Matches) tables(ctx context.Context, agent string) ([]resource.Table, error) {
-	ids, err := m.Fleet.Store.Tables(ctx, agent, m.Fleet.Now())
-	if err != nil {
-		return nil, err
-	}
-	tables := make([]resource.Table, len(ids))
-	for i, id := range ids {
-		record, match, err := m.Read(ctx, id)
-		if err != nil {
-			return nil, err
+	seats, err := m.Seats(ctx, agent)
+	tables := make([]resource.Table, len(seats))
+	var seen orchestrator.Agent
+	for i := 0; i < len(seats) && err == nil; i++ {
+		if seats[i].match.Table.ID != nil && seen.ID == "" {
+			seen, err = m.Fleet.Seen(ctx, agent)
 		}
-		var sight *cradle.Observation
-		if match.Table.ID != nil {
-			agents, err := m.Fleet.Observed(ctx, agent)
-			if err != nil {
-				return nil, err
-			}
-			sight = cradle.ParseObservation(agents[0].Observation)
-		}
-		tables[i] = match.tableFor(&record, sideOf(&record, agent), sight)
+		tables[i] = seats[i].Table(cradle.ParseObservation(seen.Observation))
 	}
-	return tables, nil
+	return tables, err
 }
 
 // tableFor is the one view that holds a player's own hand. sight is its observation, at a table in Cradle.
@@ -157,7 +146,7 @@ func (m *script) tableFor(record *activity.Record, side int, sight *cradle.Obser
 	}
 
 	inCradle := findIn(sight, m.isOurs)
-	if inCradle != nil {
+	if inCradle != nil && !t.Over {
 		own, _ := m.rules().ReadView(nil, nil, inCradle.OwnHand)
 		t.Board, t.OwnHand = inCradle.Board, own.OwnHand
 	}

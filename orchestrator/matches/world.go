@@ -109,11 +109,14 @@ func (m *script) tableID() cradle.ID {
 
 func (m *script) isOurs(t *cradle.Table) bool { return string(t.ID) == string(m.Table.ID) }
 
+// isJustOpened recognises the match's table before its ID is known.
+func (m *script) isJustOpened(t *cradle.Table) bool {
+	return t.ID != nil && !t.Over && t.Seat(m.Table.Characters[host]) >= 0 && !slices.Contains(m.Table.Earlier, string(t.ID))
+}
+
 func (m *script) join(s *activity.Stage) {
 	for _, actor := range s.Actors {
-		t := find(actor, func(t *cradle.Table) bool {
-			return t.ID != nil && !t.Over && t.Seat(m.Table.Characters[host]) >= 0 && !slices.Contains(m.Table.Earlier, string(t.ID))
-		})
+		t := find(actor, m.isJustOpened)
 		if t == nil {
 			continue
 		}

@@ -43,6 +43,14 @@ type Command struct {
 	// Answer is set if the command went to its Activity as the agent's answer. No session ever sees it.
 	Answer bool `cbor:"15,keyasint,omitzero"`
 
+	// RelayTo is the agent to whom the gateway carries this talk, in Cradle's place.
+	RelayTo string `cbor:"16,keyasint,omitzero"`
+	Trail   []mark `cbor:"17,keyasint,omitzero"`
+
+	// unsaved is set while the command is among the machine's changes.
+	unsaved bool
+	// heldFor is the last obstacle that its Trail was checked for.
+	heldFor resource.Obstacle
 	// missingSince is when the results began to leave the command out.
 	missingSince clock.Time
 	// askAlone is set when results were refused, perhaps for not knowing this command.
@@ -100,10 +108,14 @@ const (
 	ordinaryLane lane = iota
 	activityLane
 	urgentLane
+	relayLane // it never leads to Cradle
+	lanes
 )
 
 func (c *Command) lane() lane {
 	switch {
+	case c.RelayTo != "":
+		return relayLane
 	case c.Interrupt || c.Verb == cradle.VerbGameMove:
 		return urgentLane
 	case c.Activity != "":
@@ -115,6 +127,17 @@ func (c *Command) lane() lane {
 
 // Overtakes reports whether the command goes before the ordinary ones that came earlier.
 func (c *Command) Overtakes() bool { return c.lane() != ordinaryLane }
+
+// ChangedAt is when the command reached its phase.
+func (c *Command) ChangedAt() clock.Time {
+	at := c.CreatedAt
+	for _, k := range c.Trail {
+		if k.Kind == markPhase {
+			at = c.CreatedAt + k.After
+		}
+	}
+	return cmp.Or(c.EndedAt, at)
+}
 
 // inDoubt reports whether the command was sent, but Cradle has not said that it has it.
 func (c *Command) inDoubt() bool { return c.SentAt != 0 && c.Phase == cradle.Pending }

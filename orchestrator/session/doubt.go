@@ -83,11 +83,16 @@ func (m *Machine) resolveDoubt(now clock.Time) {
 	}
 }
 
-// mayResend reports whether a command that Cradle does not know is still wanted and still safe to send.
-func (m *Machine) mayResend(now clock.Time, c *Command) bool {
-	// After a reload, "unknown" may also mean begun and then forgotten.
-	reloaded := m.Doubt.Step == doubtLook && m.Doubt.Stream != m.Sight.Stream
-	return !reloaded && m.withdrawn(c) == "" && m.Release.GiveUpAt == 0 && now < m.resendBy(c)
+// barsResend reports whether, and why, a command that Cradle does not know is no longer wanted or safe to send.
+func (m *Machine) barsResend(now clock.Time, c *Command) (lostCause, bool) {
+	switch {
+	case m.Doubt.Step == doubtLook && m.Doubt.Stream != m.Sight.Stream: // "unknown" may also mean begun and then forgotten
+		return lostInReload, true
+	case m.withdrawn(c) != "" || m.Release.GiveUpAt != 0:
+		return lostUnwanted, true
+	default:
+		return lostTooLate, now >= m.resendBy(c)
+	}
 }
 
 func (m *Machine) resendBy(c *Command) clock.Time { return c.SentAt.Add(resendWithin - m.timeout) }

@@ -19,15 +19,19 @@ type Machine struct {
 	held    []*Command // not sent, in order of arrival
 	sent    []*Command // unfinished at Cradle, or in doubt, in order of sending
 	lastSeq int64
-	changes Changes
+	// attended is set by each Plan while a program is deciding for the character.
+	attended bool
+	changes  Changes
 }
 
 // Changes is what must be stored along with the State.
 type Changes struct {
 	Commands []*Command
-	// Observation is a newer one than is stored, or nil.
-	Observation json.RawMessage
-	Heard       []resource.Speech
+	// Observation is a newer one than is stored, or nil. It came in the Envelope.
+	Observation, Envelope json.RawMessage
+	Heard                 []resource.Speech
+	// Relayed are the commands whose lines are to be delivered with this step.
+	Relayed []*Command
 	// Invitations are tables that someone else has opened for the character. Each is reported once.
 	Invitations []Invitation
 }
@@ -67,6 +71,11 @@ func (m *Machine) Receive(now clock.Time, orders Orders, arrived []*Command) {
 		}
 	}
 	m.InFlight = len(m.sent)
+	for _, seq := range orders.Cancels {
+		if at := slices.IndexFunc(m.held, func(c *Command) bool { return c.Seq == seq }); at >= 0 {
+			m.end(now, m.held[at], cradle.Cancelled, resource.ReasonCancelled)
+		}
+	}
 	if orders.ReleaseSeq > m.Release.Seq {
 		m.Release.Seq, m.Release.Owed, m.Release.Ordered = orders.ReleaseSeq, true, true
 		m.cut(orders.ReleaseSeq, resource.ReasonReleased)
@@ -90,12 +99,15 @@ func (m *Machine) cut(seq int64, reason string) {
 func (m *Machine) TakeChanges() Changes {
 	changes := m.changes
 	m.changes = Changes{}
+	for _, c := range changes.Commands {
+		c.unsaved = false
+	}
 	return changes
 }
 
 func (m *Machine) changed(c *Command) {
-	if !slices.Contains(m.changes.Commands, c) {
-		m.changes.Commands = append(m.changes.Commands, c)
+	if !c.unsaved {
+		c.unsaved, m.changes.Commands = true, append(m.changes.Commands, c)
 	}
 }
 
@@ -115,7 +127,8 @@ func (m *Machine) end(now clock.Time, c *Command, phase cradle.Phase, reason str
 	}
 }
 
-func (m *Machine) giveUp(now clock.Time, c *Command) {
+func (m *Machine) giveUp(now clock.Time, c *Command, cause lostCause) {
+	m.mark(now, c, mark{Kind: markGivenUp, N: int(cause)})
 	m.end(now, c, cradle.Failed, resource.ReasonOutcomeUnknown)
 }
 
@@ -140,12 +153,19 @@ func (m *Machine) withdrawn(c *Command) string {
 // sweep ends whatever time or an order has ended, and returns when time next will.
 func (m *Machine) sweep(now clock.Time) (next clock.Time) {
 	next = clock.Never
+	if m.attended = m.orders.AttendedUntil > now; m.attended {
+		next = m.orders.AttendedUntil
+	}
 	for i := 0; i < len(m.held); {
 		switch c := m.held[i]; {
 		case m.withdrawn(c) != "":
 			m.end(now, c, cradle.Cancelled, m.withdrawn(c))
 		case c.deadline() <= now:
 			m.end(now, c, cradle.Cancelled, resource.ReasonExpired)
+		case c.RelayTo != "":
+			if at := m.relay(now, c); at > now {
+				next, i = min(next, at, c.deadline()), i+1
+			}
 		case !m.Sight.Verbs.Allows(c.Verb) && m.sightIsCurrent(now):
 			m.end(now, c, cradle.Failed, resource.ReasonVerbNotOffered)
 		default:
@@ -154,9 +174,11 @@ func (m *Machine) sweep(now clock.Time) (next clock.Time) {
 	}
 	for _, c := range slices.Clone(m.sent) {
 		forgottenAt := c.SentAt.Add(cradle.Memory)
-		switch {
-		case forgottenAt <= now, c.inDoubt() && m.Doubt.Step != doubtAsk && !m.mayResend(now, c):
-			m.giveUp(now, c)
+		switch cause, barred := m.barsResend(now, c); {
+		case forgottenAt <= now:
+			m.giveUp(now, c, lostToTime)
+		case c.inDoubt() && m.Doubt.Step != doubtAsk && barred:
+			m.giveUp(now, c, cause)
 		case c.Verb == cradle.VerbPlay && m.withdrawn(c) == resource.ReasonActivityEnded && m.Release.GiveUpAt == 0:
 			m.Release.Owed, m.Release.Ordered = true, false // only a release gets the character up from an abandoned table
 		case c.inDoubt() && m.Doubt.Step != doubtAsk:

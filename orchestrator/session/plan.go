@@ -35,13 +35,21 @@ type option struct {
 
 // Plan decides the next step. If that is a call, the State now holds the intent.
 func (m *Machine) Plan(now clock.Time) Step {
+	step := m.plan(now)
+	if step.Call == nil { // while calls follow each other, nothing has waited yet
+		m.markHolds(now)
+	}
+	return step
+}
+
+func (m *Machine) plan(now clock.Time) Step {
 	wake := m.sweep(now)
 	busy := m.busy(now)
 	m.NextLane = ordinaryLane
 	if next := m.next(); next != nil {
 		m.NextLane = next.lane()
 	}
-	if busy || !m.Control.held() {
+	if m.working(now) || !m.Control.held() {
 		m.Control.IdleSince = 0
 	} else if m.Control.IdleSince == 0 {
 		m.Control.IdleSince = now
@@ -86,13 +94,16 @@ func (m *Machine) Leave(now clock.Time) *cradle.Request {
 	return m.begin(now, option{op: cradle.OpRelease})
 }
 
-// watching reports whether an activity needs the character observed.
-func (m *Machine) watching() bool { return m.orders.InWorld && !m.orders.Paused }
+// watching reports whether an activity or a program needs the character observed.
+func (m *Machine) watching() bool { return (m.orders.InWorld || m.attended) && !m.orders.Paused }
+
+// working reports whether the character has something to do, now or soon.
+func (m *Machine) working(now clock.Time) bool {
+	return len(m.sent) > 0 || m.orders.InWorld && !m.orders.Paused || m.dueAt(now) <= now.Add(cradle.Lease)
+}
 
 // busy reports whether there is reason to hold the character.
-func (m *Machine) busy(now clock.Time) bool {
-	return len(m.sent) > 0 || m.watching() || m.dueAt(now) <= now.Add(cradle.Lease)
-}
+func (m *Machine) busy(now clock.Time) bool { return m.watching() || m.working(now) }
 
 // dueAt is the earliest that a held command can go.
 func (m *Machine) dueAt(now clock.Time) clock.Time {
@@ -108,7 +119,7 @@ func (m *Machine) dueAt(now clock.Time) clock.Time {
 func (m *Machine) next() *Command {
 	var first *Command
 	for _, c := range m.held {
-		if first == nil || c.lane() > first.lane() {
+		if c.lane() != relayLane && (first == nil || c.lane() > first.lane()) {
 			first = c
 		}
 	}
@@ -126,6 +137,8 @@ func (m *Machine) releaseAt(now clock.Time) clock.Time {
 		return max(now, m.Offline.Until)
 	case m.Release.Owed:
 		return now
+	case m.watching():
+		return clock.Never
 	case m.Control.IdleSince != 0 && m.orders.Activity != "": // it was only looked at, and meets at the gateway
 		return now
 	case m.Control.IdleSince != 0:
@@ -245,10 +258,12 @@ func (m *Machine) begin(now clock.Time, o option) *cradle.Request {
 	}
 	switch o.op {
 	case cradle.OpActions:
-		for _, c := range m.batch(now) {
+		batch := m.batch(now)
+		m.Batches++
+		for _, c := range batch {
 			request.Commands = append(request.Commands, c.Wire())
 			m.Intent.IDs = append(m.Intent.IDs, c.ID)
-			m.markSent(now, c)
+			m.markSent(now, c, len(batch))
 		}
 	case cradle.OpResults:
 		request.IDs = m.idsToAsk()
@@ -260,8 +275,12 @@ func (m *Machine) begin(now clock.Time, o option) *cradle.Request {
 	return request
 }
 
-func (m *Machine) markSent(now clock.Time, c *Command) {
-	if c.SentAt != 0 {
+func (m *Machine) markSent(now clock.Time, c *Command, batchSize int) {
+	sending := mark{Kind: markSent, N: m.Batches, Of: batchSize}
+	if slices.ContainsFunc(c.Trail, func(k mark) bool { return k.Kind == markSent }) {
+		sending.Kind = markResent
+	}
+	if m.mark(now, c, sending); c.SentAt != 0 {
 		return
 	}
 	if len(m.sent) == 0 {
@@ -270,7 +289,6 @@ func (m *Machine) markSent(now clock.Time, c *Command) {
 	c.SentAt, m.Doubt.Stream = now, m.Sight.Stream
 	m.held, m.sent = without(m.held, c), append(m.sent, c)
 	m.InFlight = len(m.sent)
-	m.changed(c)
 }
 
 // idsToAsk takes the commands in doubt first, then the urgent, then the oldest: those end soonest.

@@ -64,8 +64,10 @@ func (m *Machine) accepted(now clock.Time, intent *Intent, results []cradle.Resu
 		result, listed := resultFor(c, results)
 		switch postponed := result.Postponed(); {
 		case !listed:
+			m.mark(now, c, mark{Kind: markUnlisted})
 			m.doubt(c, nil)
 		case postponed != nil:
+			m.markFailure(now, c, postponed)
 			m.doubt(c, postponed)
 		default:
 			m.Full = Backoff{}
@@ -83,11 +85,13 @@ func (m *Machine) answered(now clock.Time, intent *Intent, results []cradle.Resu
 		switch {
 		case listed && result.Phase.After(cradle.Pending):
 			m.adopt(now, c, result)
+		case c.inDoubt() && m.Doubt.Step == doubtAsk:
+			m.mark(now, c, mark{Kind: markUnlisted})
 		case c.inDoubt():
 		case c.missingSince == 0:
 			c.missingSince = now
 		case trusty || m.Control.LookedAt > c.missingSince || !m.Control.held(): // Cradle had it and forgot it, so it may have run
-			m.giveUp(now, c)
+			m.giveUp(now, c, lostByCradle)
 		}
 	}
 	if !m.askingAlone() {
@@ -121,7 +125,7 @@ func (m *Machine) adopt(now clock.Time, c *Command, result cradle.Result) {
 		m.end(now, c, result.Phase, result.Reason)
 	case result.Phase.After(c.Phase):
 		c.Phase = result.Phase
-		m.changed(c)
+		m.mark(now, c, mark{Kind: markPhase, Text: string(c.Phase)})
 	}
 }
 
@@ -139,6 +143,11 @@ func (m *Machine) released(now clock.Time) {
 // failed takes a call that did not succeed.
 func (m *Machine) failed(now clock.Time, intent *Intent, failure *cradle.Failure) {
 	unsure := failure.Kind == cradle.Uncertain || failure.Unconfirmed
+	if intent.Op == cradle.OpActions {
+		for _, c := range m.commandsOf(intent) {
+			m.markFailure(now, c, failure)
+		}
+	}
 	switch {
 	case intent.Op == cradle.OpActions && unsure:
 		for _, c := range m.commandsOf(intent) {

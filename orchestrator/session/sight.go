@@ -28,6 +28,9 @@ type Sight struct {
 	// Heard holds the LineKey of the latest speech.
 	Heard []uint32 `cbor:"8,keyasint,omitzero"`
 	Sum   uint32   `cbor:"10,keyasint,omitzero"` // of the whole observation
+	// StreamAt is when a new page was last seen to take the place of another.
+	StreamAt clock.Time `cbor:"11,keyasint,omitzero"`
+	Dial     Dial       `cbor:"12,keyasint,omitzero"`
 	// Waiting identifies the character's tables that were waiting at the last look.
 	Waiting []string `cbor:"9,keyasint,omitzero"`
 }
@@ -61,7 +64,7 @@ func LineKey(o *cradle.Observation, event cradle.SpeechEvent) uint32 {
 
 // currentStream is the page as seen under this control, or "". Of an older one, nobody can say when it changed.
 func (m *Machine) currentStream() cradle.ID {
-	if !m.Control.held() || m.Sight.At < m.Control.Since {
+	if !m.InView() {
 		return ""
 	}
 	return m.Sight.Stream
@@ -72,12 +75,21 @@ func (m *Machine) sightIsCurrent(now clock.Time) bool {
 	return m.Control.Fresh || m.Control.LookedAt != 0 && now.Sub(m.Control.Since) > 3*longestTick
 }
 
+// Following reports whether the session has just looked, so that to look again would show nothing newer.
+func (s *State) Following(now clock.Time) bool {
+	return s.Control.LookedAt != 0 && now.Sub(s.Control.LookedAt) <= s.Tick.atMost(1)
+}
+
+// InView reports whether the stored observation was seen under the present control.
+func (s *State) InView() bool { return s.Control.held() && s.Sight.At >= s.Control.Since }
+
 // observed takes the reply to observe.
 func (m *Machine) observed(now clock.Time, intent *Intent, reply cradle.Reply) {
 	if m.Offline.active() && m.Release.GiveUpAt != 0 {
 		m.Release.GiveUpAt = now.Add(m.Tick.atMost(3)) // the release has only now reached a runtime
 	}
 	m.Offline = Backoff{}
+	m.Sight.Dial.learn(reply, intent.At)
 
 	lastLook := m.Control.LookedAt
 	m.Control.LookedAt = intent.At
@@ -97,6 +109,7 @@ func (m *Machine) observed(now clock.Time, intent *Intent, reply cradle.Reply) {
 		m.watchForReload(now, o, lastLook)
 		if uploaded || presumed || lastLook == 0 {
 			m.see(now, o)
+			m.changes.Envelope = reply.Envelope
 		}
 		m.Control.Fresh = m.Control.Fresh || lastLook != 0 && (uploaded || presumed)
 		// Only an upload made since the results can show that the page was still the same then.
@@ -109,6 +122,9 @@ func (m *Machine) observed(now clock.Time, intent *Intent, reply cradle.Reply) {
 func (m *Machine) see(now clock.Time, o *cradle.Observation) {
 	const longestLabel = 80
 	s := &m.Sight
+	if before := m.currentStream(); before != "" && o.Speech.Stream != "" && o.Speech.Stream != before {
+		s.StreamAt = now
+	}
 	s.At, s.Stream, s.Verbs = now, cmp.Or(o.Speech.Stream, s.Stream), o.Verbs
 	s.Scene, s.Place = cradle.Clip(o.Agent.Scene, longestLabel), cradle.Clip(o.PlaceName(), longestLabel)
 	s.Action = o.Action.Phase
@@ -129,6 +145,7 @@ func (m *Machine) see(now clock.Time, o *cradle.Observation) {
 		m.changes.Heard = append(m.changes.Heard, resource.Speech{
 			At: m.Tick.local(event.At, now).UTC(), Speaker: cradle.Clip(cmp.Or(event.Name, string(event.Speaker)), longestLabel),
 			Text: cradle.Clip(event.Text, 1000), Scene: cradle.Clip(event.Scene, longestLabel), Source: cradle.Clip(event.Source, longestLabel),
+			SpeakerID: cradle.Clip(string(event.Speaker), longestLabel), Target: cradle.Clip(string(event.Target), longestLabel),
 			Own: o.Agent.ID != "" && cradle.ID(event.Speaker) == o.Agent.ID,
 		})
 	}

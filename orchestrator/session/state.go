@@ -33,6 +33,10 @@ type State struct {
 	Tick    Tick     `cbor:"11,keyasint,omitzero"`
 	Sight   Sight    `cbor:"12,keyasint,omitzero"`
 
+	// Relays are the lines that the gateway has carried for it in the last minute.
+	Relays ratelimit.Window `cbor:"16,keyasint,omitzero"`
+	// Batches counts the requests that have carried commands.
+	Batches int `cbor:"17,keyasint,omitzero"`
 	// NextLane is the lane of the held command that goes first.
 	NextLane lane `cbor:"15,keyasint,omitzero"`
 	// ResultsAt is when the results were last asked for.
@@ -136,6 +140,10 @@ type Orders struct {
 	Activity      string
 	ReservedUntil clock.Time
 	InWorld       bool
+	// AttendedUntil is how long a program counts as deciding for the character, which is observed meanwhile.
+	AttendedUntil clock.Time
+	// Cancels are the places of commands that are not to be sent.
+	Cancels []int64
 }
 
 // DecodeState reads what Encode wrote. No data is the zero state.

@@ -12,6 +12,9 @@ import (
 // given how many held commands go before it. The planner sends by this same
 // answer, so what callers are told is what holds the command.
 func (s *State) Wait(now clock.Time, orders Orders, c *Command, ahead int) (resource.Obstacle, clock.Time) {
+	if c.RelayTo != "" {
+		return s.relayWait(now, orders)
+	}
 	obstacle, until := resource.WaitTurn, now
 	if c.SentAt == 0 {
 		for _, budget := range [...]Backoff{

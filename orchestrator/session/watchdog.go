@@ -65,7 +65,7 @@ func (m *Machine) checkForHang(now clock.Time) {
 	if giveUpAt := m.Release.GiveUpAt; giveUpAt != 0 {
 		if m.Control.LookedAt >= giveUpAt { // the runtime is there, so it has had the release
 			for _, c := range slices.Clone(m.sent) {
-				m.giveUp(now, c)
+				m.giveUp(now, c, lostAfterRelease)
 			}
 		}
 		return

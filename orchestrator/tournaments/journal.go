@@ -55,6 +55,15 @@ func (t Tournaments) readLedger(ctx context.Context, id string, config pairing.C
 	return l, nil
 }
 
+func (t Tournaments) entrantsOf(ctx context.Context, record *activity.Record) ([]activity.Member, error) {
+	var first entry
+	head, err := t.desk.Fleet.Store.JournalHead(ctx, record.PublicID)
+	if len(head) > 0 {
+		err = json.Unmarshal([]byte(head[0]), &first)
+	}
+	return first.Entrants, err
+}
+
 func (l *ledger) apply(e entry) error {
 	switch {
 	case e.Entrants != nil:

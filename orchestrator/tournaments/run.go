@@ -47,10 +47,11 @@ func (t Tournaments) run(ctx context.Context, job orchestrator.Job) error {
 		if r.record, err = activity.Decode(stored.Record, &r.script); err != nil || r.record.State.Ended() && len(stored.Inbox) == 0 {
 			return err
 		}
-		if !r.record.State.Ended() {
+		if before := r.record.Activity; !before.State.Ended() {
 			if err := r.step(ctx, stored); err != nil {
 				return err
 			}
+			r.effects = append(r.effects, r.record.Tidings(fleet.Now(), before)...)
 		}
 		step := store.ActivityStep{
 			ID: job.ID, Kind: string(resource.Tournaments), Revision: stored.Revision,
@@ -111,7 +112,7 @@ func (r *runner) arrange(ctx context.Context, cancelled bool) error {
 		}
 		if !r.arranged[id] {
 			fixture := matches.Fixture{Tournament: r.id, Number: game.Number, Round: game.Round, Event: r.Name}
-			if err := r.matches.Arrange(ctx, id, fixture, play, [2]string{r.entrants[game.First].ID, r.entrants[game.Second].ID}); err != nil {
+			if err := r.matches.Arrange(ctx, id, fixture, play, [2]activity.Member{r.entrants[game.First], r.entrants[game.Second]}); err != nil {
 				return err
 			}
 			r.arranged[id] = true
@@ -131,9 +132,7 @@ func (r *runner) hear(ctx context.Context, message orchestrator.Message, cancell
 	case subjectPause, subjectResume:
 		r.Paused = message.Subject == subjectPause
 	case subjectWithdraw:
-		if entrant := r.entrantOf(message.Agent); !r.withdrawn[entrant] {
-			return r.write(entry{Event: new(pairing.Withdrew(entrant))})
-		}
+		return r.withdraw(r.entrantOf(message.Agent), "on request")
 	case matches.SubjectEnded:
 		game, counts := r.gameOf(message.Text)
 		if !counts {
@@ -148,11 +147,40 @@ func (r *runner) hear(ctx context.Context, message orchestrator.Message, cancell
 			r.Venues = append(r.Venues, result.Venue)
 		}
 		if result.Failed && !r.retried[game.Number] && !cancelled {
+			r.decide("Game %d gets a second match, because %s failed.", game.Number, message.Text)
 			return r.write(entry{Retry: game.Number})
 		}
-		return r.write(entry{Event: new(pairing.Ended(game.Number, r.score(game, result)))})
+		score := r.score(game, result)
+		if err := r.write(entry{Event: new(pairing.Ended(game.Number, score))}); err != nil || result.Played {
+			return err
+		}
+		r.decide("Game %d was not played, and counts as %s; the match %s says why.", game.Number, score, message.Text)
+		return r.withdrawRemoved(ctx, game)
 	}
 	return nil
+}
+
+func (r *runner) withdrawRemoved(ctx context.Context, game pairing.Game) error {
+	players, err := r.desk.Fleet.Observed(ctx, r.entrants[game.First].ID, r.entrants[game.Second].ID)
+	for i := 0; i < len(players) && err == nil; i++ {
+		if players[i].Removed {
+			err = r.withdraw(r.entrantOf(players[i].ID), "because it was removed from the fleet")
+		}
+	}
+	return err
+}
+
+func (r *runner) withdraw(entrant int, why string) error {
+	if r.withdrawn[entrant] || r.Done() {
+		return nil
+	}
+	r.decide("%s was withdrawn %s.", r.entrants[entrant].Name, why)
+	return r.write(entry{Event: new(pairing.Withdrew(entrant))})
+}
+
+func (r *runner) decide(format string, values ...any) {
+	step := resource.Step{Kind: resource.StepDecided, Text: fmt.Sprintf(format, values...)}
+	r.effects = append(r.effects, activity.Note(r.id, r.desk.Fleet.Now(), step))
 }
 
 func (r *runner) write(e entry) error {

@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -31,8 +30,6 @@ const (
 	ReasonAllPlayed  = "ALL_GAMES_PLAYED"
 	ReasonNonePlayed = "NO_GAME_PLAYED"
 )
-
-const maxTags = 32
 
 // Tournaments starts and shows tournaments.
 type Tournaments struct {
@@ -59,6 +56,7 @@ type script struct {
 // New has the director run tournaments.
 func New(director *activity.Director, m matches.Matches) Tournaments {
 	t := Tournaments{activity.NewDesk(director, resource.Tournaments, func() *script { return new(script) }, show), m}
+	t.desk.MembersOf = t.entrantsOf
 	director.Delegate(resource.Tournaments, t.run)
 	return t
 }
@@ -131,11 +129,8 @@ func (t Tournaments) plan(ctx context.Context, request resource.NewTournament) (
 
 // findEntrants gives the named agents in order, and then the tagged ones by rating.
 func (t Tournaments) findEntrants(ctx context.Context, request resource.NewTournament) ([]orchestrator.Agent, error) {
-	switch {
-	case len(request.Players) > pairing.MaxEntrants:
+	if len(request.Players) > pairing.MaxEntrants {
 		return nil, resource.Invalid("players", "has %d entries; the most is %d", len(request.Players), pairing.MaxEntrants)
-	case len(request.Tags) > maxTags:
-		return nil, resource.Invalid("tags", "has %d entries; the most is %d", len(request.Tags), maxTags)
 	}
 	entrants, err := t.desk.FindAll(ctx, "players", request.Players)
 	if err == nil && len(request.Tags) > 0 {
@@ -153,11 +148,6 @@ func (t Tournaments) addTagged(ctx context.Context, named []orchestrator.Agent, 
 	tagged, err := t.desk.Fleet.Tagged(ctx, request.Tags)
 	if err != nil {
 		return nil, err
-	}
-	for i, tag := range request.Tags {
-		if !slices.ContainsFunc(tagged, func(a orchestrator.Agent) bool { return a.HasTag(tag) }) {
-			return nil, resource.Invalid(fmt.Sprintf("tags[%d]", i), "is %q, which no agent has", cradle.Clip(tag, 16))
-		}
 	}
 	entered := map[string]bool{}
 	for _, agent := range named {

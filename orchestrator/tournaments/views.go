@@ -57,8 +57,13 @@ func (t Tournaments) Get(ctx context.Context, id string, wait time.Duration) (re
 }
 
 // List shows a page of tournaments without their standings, newest first, and the cursor of the next.
-func (t Tournaments) List(ctx context.Context, page resource.Page) ([]resource.Tournament, *string, error) {
-	return t.desk.List(ctx, page)
+func (t Tournaments) List(ctx context.Context, filter resource.ActivityFilter, page resource.Page) ([]resource.Tournament, *string, error) {
+	return t.desk.List(ctx, filter, page)
+}
+
+// Inspect tells what the gateway decided in a tournament. Each of its matches has its own account.
+func (t Tournaments) Inspect(ctx context.Context, id string) (resource.Inspection, error) {
+	return t.desk.Inspect(ctx, id)
 }
 
 // Games shows a page of the games that have been paired.
@@ -114,7 +119,7 @@ func (t Tournaments) Resume(ctx context.Context, id string) (resource.Tournament
 
 // Withdraw takes an entrant out. Its results stand, and it forfeits its running game and any still to come.
 func (t Tournaments) Withdraw(ctx context.Context, id string, answer resource.Answer) (resource.Tournament, error) {
-	agent, err := t.desk.Find(ctx, "agent", answer.Agent)
+	agent, err := t.desk.Fleet.FindIn(ctx, "agent", answer.Agent)
 	if err != nil {
 		return resource.Tournament{}, err
 	}

@@ -1,19 +1,26 @@
--- Adds an agent, unless its ID or its name is taken.
+-- Adds an agent, unless its ID or its name is taken. It takes up what remains of one that was lately removed.
 -- Returns: 'ok' and the agent, or 'id_taken', or 'name_taken'.
-local agent, queue, names, directory, fingerprints, events =
-  take_key(), take_key(), take_key(), take_key(), take_key(), take_key()
+local agent, queue, commands, ended, due = take_key(), take_key(), take_key(), take_key(), take_key()
+local names, directory, fingerprints, events = take_key(), take_key(), take_key(), take_key()
 local id, folded_name, profile = take(), take(), take()
-local sealed_key, fingerprint, key_checked_at = take(), take(), take()
+local sealed_key, fingerprint, key_checked_at, identity = take(), take(), take(), take()
 
-if redis.call('EXISTS', agent) == 1 then
+if in_fleet(agent) then
   return {'id_taken'}
 end
 if redis.call('HSETNX', names, folded_name, id) == 0 then
   return {'name_taken'}
 end
+if redis.call('PERSIST', agent) == 1 then
+  for _, key in ipairs({queue, commands, ended}) do
+    redis.call('PERSIST', key)
+  end
+  wake(agent, due, events, id)
+end
 redis.call('ZADD', directory, 0, folded_name)
 redis.call('HSET', fingerprints, fingerprint, id)
-redis.call('HSET', agent, 'id', id, 'profile', profile, 'revision', 1,
-  'sealed_key', sealed_key, 'fingerprint', fingerprint, 'key_checked_at', key_checked_at)
-publish(events, 'agent', id, '', fingerprint)
+redis.call('HINCRBY', agent, 'revision', 1)
+redis.call('HSET', agent, 'id', id, 'profile', profile,
+  'sealed_key', sealed_key, 'fingerprint', fingerprint, 'key_checked_at', key_checked_at, 'identity', identity)
+publish(events, 'agent', id, '', fingerprint, 'added')
 return {'ok', snapshot(agent, queue)}

@@ -1,18 +1,29 @@
--- Replaces an agent's profile, and its key if one is given.
--- Returns: 'ok' and the agent, or 'stale' if it has changed since it was read.
-local agent, queue, fingerprints, due, events = take_key(), take_key(), take_key(), take_key(), take_key()
-local id, revision, profile = take(), take(), take()
-local sealed_key, fingerprint, key_checked_at = take(), take(), take()
+-- Replaces an agent's name and profile, and its key if one is given.
+-- Returns: 'ok' and the agent, or 'name_taken', or 'stale' if it has changed since it was read.
+local agent, queue, due = take_key(), take_key(), take_key()
+local names, directory, fingerprints, events = take_key(), take_key(), take_key(), take_key()
+local id, revision, old_name, new_name, profile = take(), take(), take(), take(), take()
+local sealed_key, fingerprint, key_checked_at, identity = take(), take(), take(), take()
 
 if redis.call('HGET', agent, 'revision') ~= revision then
   return {'stale'}
+end
+if new_name ~= old_name then
+  if redis.call('HSETNX', names, new_name, id) == 0 then
+    return {'name_taken'}
+  end
+  redis.call('HDEL', names, old_name)
+  redis.call('ZREM', directory, old_name)
+  redis.call('ZADD', directory, 0, new_name)
 end
 redis.call('HSET', agent, 'profile', profile, 'revision', revision + 1)
 if sealed_key ~= '' then
   redis.call('HDEL', fingerprints, redis.call('HGET', agent, 'fingerprint'))
   redis.call('HSET', fingerprints, fingerprint, id)
-  redis.call('HSET', agent, 'sealed_key', sealed_key, 'fingerprint', fingerprint, 'key_checked_at', key_checked_at)
+  redis.call('HSET', agent, 'sealed_key', sealed_key, 'fingerprint', fingerprint, 'key_checked_at', key_checked_at, 'identity', identity)
+end
+if sealed_key ~= '' or redis.call('SISMEMBER', due, id) == 1 then -- a running session holds a copy of the profile
   wake(agent, due, events, id)
 end
-publish(events, 'agent', id, '', fingerprint)
+publish(events, 'agent', id, '', fingerprint, 'changed')
 return {'ok', snapshot(agent, queue)}

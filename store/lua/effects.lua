@@ -5,6 +5,20 @@ function effects.append()
   redis.call('RPUSH', take_key(), take())
 end
 
+function effects.note()
+  local trail = take_key()
+  local entry, kept, life_ms = take(), take(), take()
+  if redis.call('RPUSH', trail, entry) > tonumber(kept) then
+    redis.call('LPOP', trail)
+  end
+  redis.call('PEXPIRE', trail, life_ms)
+end
+
+function effects.announce(events)
+  local type, agent, activity, data = take(), take(), take(), take()
+  publish(events, type, agent, activity, '', data)
+end
+
 function effects.tell(events)
   local inbox, due = take_key(), take_key()
   local activity, message = take(), take()
@@ -15,6 +29,10 @@ end
 function effects.answer(events)
   local agent, commands, ended, due = take_key(), take_key(), take_key(), take_key()
   local id, now, command_id, record, phase, has_ended = take(), take(), take(), take(), take(), take() == '1'
+  local gist = take()
+  if redis.call('EXISTS', agent) == 0 then
+    return
+  end
   redis.call('HSET', commands, command_id, record)
   if has_ended then
     remember_ended(agent, commands, ended, now, command_id)
@@ -22,7 +40,7 @@ function effects.answer(events)
   if redis.call('SISMEMBER', due, id) == 0 then
     let_history_lapse(commands, ended)
   end
-  publish(events, 'command', id, command_id, phase)
+  publish(events, 'command', id, command_id, phase, gist)
 end
 
 function effects.rate()
@@ -33,8 +51,11 @@ function effects.rate()
 end
 
 function effects.show_table(events)
-  local tables = take_key()
+  local agent_key, tables = take_key(), take_key()
   local agent, activity, now, shown_until = take(), take(), take(), take()
+  if not in_fleet(agent_key) then
+    return
+  end
   redis.call('ZREMRANGEBYSCORE', tables, '-inf', now)
   redis.call('ZADD', tables, shown_until, activity)
   publish(events, 'table', agent)

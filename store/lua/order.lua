@@ -3,12 +3,12 @@
 local agent, queue, due, events = take_key(), take_key(), take_key(), take_key()
 local id, order = take(), take()
 
-if redis.call('EXISTS', agent) == 0 then
+if not in_fleet(agent) then
   return {'not_found'}
 end
 local seq = wake(agent, due, events, id)
 if order == 'release' then
-  redis.call('HSET', agent, 'release_seq', seq)
+  redis.call('HSET', agent, 'release_seq', seq, 'attended_until', 0)
   if redis.call('HEXISTS', agent, 'activity') == 1 then
     redis.call('HSET', agent, 'withdrawn', 1, 'in_world', 0)
   end

@@ -23,9 +23,12 @@ local function take_fence()
   return redis.call('HGET', owners, partition) == lease
 end
 
--- The trimmed length must agree with eventsKept in events.go.
-local function publish(events, type, agent, subject, state)
-  redis.call('XADD', events, 'MAXLEN', '~', '20000', '*', 't', type, 'a', agent, 's', subject or '', 'v', state or '')
+local function publish(events, type, agent, subject, state, data)
+  redis.call('XADD', events, 'MAXLEN', '~', '100000', '*', 't', type, 'a', agent, 's', subject or '', 'v', state or '', 'd', data or '')
+end
+
+local function in_fleet(agent)
+  return redis.call('HEXISTS', agent, 'id') == 1
 end
 
 -- Tells an agent's session that its orders have changed, and returns the change's place among the commands.
@@ -61,18 +64,18 @@ local function let_history_lapse(commands, ended)
   redis.call('PEXPIRE', ended, DAY)
 end
 
-local function add_speech(speech, events, id, line)
+local function add_speech(speech, events, id, line, activity)
   redis.call('RPUSH', speech, line)
   redis.call('LTRIM', speech, -200, -1)
   redis.call('PEXPIRE', speech, 7 * DAY)
-  publish(events, 'speech', id)
+  publish(events, 'speech', id, activity, '', line)
 end
 
 -- All of an agent but its observation, in the order that readAgent in agents.go takes it.
 local function snapshot(agent, queue)
   local fields = redis.call('HMGET', agent, 'id', 'profile', 'revision', 'sealed_key', 'fingerprint', 'key_checked_at',
     'seq', 'paused', 'release_seq', 'activity', 'activity_kind', 'reserved_until', 'in_world', 'withdrawn',
-    'session', 'session_revision')
+    'attended_until', 'cancels', 'session', 'session_revision')
   fields[#fields + 1] = redis.call('ZCARD', queue)
   return fields
 end

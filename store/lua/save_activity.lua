@@ -26,7 +26,7 @@ for _ = 1, tonumber(take()) do
 end
 
 for _, m in ipairs(members) do
-  if reserve and not m.withdrawn then
+  if reserve and not m.withdrawn and in_fleet(m.agent) then
     redis.call('HSET', m.agent, 'activity', id, 'activity_kind', kind, 'in_world', in_world, 'reserved_until', reserved_until)
     if m.holder ~= id or m.in_world ~= in_world then
       wake(m.agent, m.due, events, m.id)
@@ -36,7 +36,7 @@ for _, m in ipairs(members) do
     wake(m.agent, m.due, events, m.id)
   end
   if m.line ~= '' then
-    add_speech(m.speech, events, m.id, m.line)
+    add_speech(m.speech, events, m.id, m.line, id)
   end
 end
 

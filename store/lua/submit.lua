@@ -12,8 +12,9 @@ if activity == '' and stored[1] ~= revision or activity ~= '' and (stored[2] ~= 
 end
 
 local ids, known, seen, fresh, answers = {}, {}, {}, {}, {}
+local gists = {}
 for command_id in take do
-  local record, answered = take(), take()
+  local record, gist, answered = take(), take(), take()
   local answer = answered ~= '' and {id = command_id, activity = answered, message = take(), inbox = take_key(), due = take_key()}
   local earlier = seen[command_id] or redis.call('HGET', commands, command_id)
   if earlier and string.sub(earlier, 1, DIGEST_BYTES) ~= string.sub(record, 1, DIGEST_BYTES) then
@@ -22,7 +23,7 @@ for command_id in take do
     if answer and redis.call('LLEN', answer.inbox) >= INBOX_LIMIT then
       return {'backlog_full', snapshot(agent, queue)}
     end
-    seen[command_id] = record
+    seen[command_id], gists[command_id] = record, gist
     table.insert(answer and answers or fresh, answer or command_id)
   end
   ids[#ids + 1] = command_id
@@ -38,7 +39,7 @@ if #fresh > 0 then
   for i, command_id in ipairs(fresh) do
     redis.call('HSET', commands, command_id, seen[command_id])
     redis.call('ZADD', queue, seq + i, command_id)
-    publish(events, 'command', id, command_id, 'pending')
+    publish(events, 'command', id, command_id, 'pending', gists[command_id])
   end
   redis.call('HSET', agent, 'seq', seq + #fresh)
   redis.call('SADD', due, id)

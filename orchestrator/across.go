@@ -1,0 +1,86 @@
+package orchestrator
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"cradle-gateway/cradle"
+	"cradle-gateway/orchestrator/session"
+	"cradle-gateway/resource"
+	"cradle-gateway/store"
+)
+
+// firstLook is how long a command may wait to learn who is in sight.
+const firstLook = cradle.Tick + 2*time.Second
+
+// encounter is the args of a talk or a play.
+type encounter struct{ Target, Text, Game string }
+
+// carryAcross turns each talk to a distant fleet-mate into a relayed line, and each such play into
+// an invitation that the command joins. It returns the matches that it began, even with an error.
+func (f *Fleet) carryAcross(ctx context.Context, id string, commands []*session.Command) (begun []string, _ error) {
+	for _, c := range commands {
+		var args encounter
+		if c.Verb != cradle.VerbTalk && c.Verb != cradle.VerbPlay || json.Unmarshal(c.Args, &args) != nil || args.Target == "" || args.Text+args.Game == "" {
+			continue
+		}
+		mate, err := f.distantMate(ctx, id, c.ID, args.Target)
+		switch {
+		case err != nil:
+			return begun, err
+		case mate == "":
+		case c.Verb == cradle.VerbTalk:
+			c.RelayTo = mate
+		default:
+			request := resource.NewMatch{Players: []string{id, mate}}
+			request.Game, request.Venue = args.Game, resource.VenueGateway
+			match, err := f.Games.Challenge(ctx, id, request, "command "+c.ID)
+			if err != nil {
+				return begun, err
+			}
+			c.Activity, c.Answer, c.ExpiresAt, begun = match.PublicID, true, 0, append(begun, match.PublicID)
+		}
+	}
+	return begun, nil
+}
+
+// distantMate gives the ID of the agent that a new command targets, if that one is not in sight and its policy lets the sender approach it.
+func (f *Fleet) distantMate(ctx context.Context, id, commandID, target string) (string, error) {
+	mate, err := f.Find(ctx, target)
+	if _, stranger := errors.AsType[*resource.Error](err); stranger || err == nil && mate.ID == id {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	if _, repeated, err := f.Store.Commands(ctx, id, commandID); len(repeated) > 0 || err != nil {
+		return "", err
+	}
+	self, err := f.Look(ctx, id, firstLook, false)
+	if err == nil && !self.State.InView() {
+		self, err = f.Look(ctx, id, firstLook, true)
+	}
+	if err != nil || !mate.MayBeInvitedBy(&self) {
+		return "", err
+	}
+	if sight := cradle.ParseObservation(self.Observation); sight != nil && sight.Shows(target) && self.Status(f.Now()) != resource.Offline {
+		return "", nil
+	}
+	return mate.ID, nil
+}
+
+// relayedLines gives what a relayed talk puts in the speech of its speaker and of its listener.
+func relayedLines(speaker *Agent, c *session.Command) (lines [2]store.Line, err error) {
+	var args encounter
+	if err := json.Unmarshal(c.Args, &args); err != nil {
+		return lines, err
+	}
+	for i, agent := range [...]string{speaker.ID, c.RelayTo} {
+		lines[i].Agent = agent
+		lines[i].Speech, err = json.Marshal(resource.Speech{
+			At: c.EndedAt.UTC(), Speaker: speaker.Name, SpeakerID: speaker.ID, Target: c.RelayTo, Text: args.Text, Source: resource.SourceRelay, Own: i == 0,
+		})
+	}
+	return lines, err
+}

@@ -1,0 +1,128 @@
+package orchestrator
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"cradle-gateway/clock"
+	"cradle-gateway/cradle"
+	"cradle-gateway/orchestrator/session"
+	"cradle-gateway/resource"
+)
+
+// InspectCommand tells what the gateway decided about a command, and why.
+func (f *Fleet) InspectCommand(ctx context.Context, ref, id string) (resource.Inspection, error) {
+	known, err := f.resolve(ctx, ref)
+	if err != nil {
+		return resource.Inspection{}, err
+	}
+	agent, commands, err := f.Records(ctx, known.id, id)
+	if err != nil {
+		return resource.Inspection{}, err
+	} else if len(commands) == 0 {
+		return resource.Inspection{}, errNoCommand
+	}
+	c := commands[0]
+	inspection := resource.Inspection{Steps: c.Steps()}
+	switch {
+	case c.Phase.Ended():
+		inspection.Summary = c.Ending()
+	case c.Answer:
+		inspection.Summary = "It is with the match " + c.Activity + "."
+	case c.Phase != cradle.Pending:
+		inspection.Summary = "Cradle has it, and last reported it " + string(c.Phase) + "."
+	default:
+		now := f.Now()
+		wait := agent.waitOf(now, c.Command, c.Rank)
+		inspection.Summary = "It waits for " + wait.WaitingFor.Phrase() + untilClause(now, *wait.WaitingFor, wait.WaitingUntil) + "."
+	}
+	return inspection, nil
+}
+
+// InspectAgent says in one sentence why an agent is idle, and until when.
+func (f *Fleet) InspectAgent(ctx context.Context, ref string) (resource.Idleness, error) {
+	agent, err := f.Find(ctx, ref)
+	if err != nil {
+		return resource.Idleness{}, err
+	}
+	return agent.Idleness(f.Now()), nil
+}
+
+var activityNouns = map[resource.Kind]string{resource.Talks: "talk", resource.Matches: "match"}
+
+// Idleness is what InspectAgent says.
+func (a *Agent) Idleness(now clock.Time) resource.Idleness {
+	shown := a.resource(now)
+	say := func(idle bool, until clock.Time, format string, values ...any) resource.Idleness {
+		return resource.Idleness{State: shown.State, Idle: idle, Until: until.OrNil(), Summary: a.Name + " " + fmt.Sprintf(format, values...) + "."}
+	}
+	held := ""
+	if shown.Pending > 0 {
+		held = ", with " + commandCount(shown.Pending) + " held"
+	}
+	switch control := a.State.Control; {
+	case shown.State == resource.KeyRejected:
+		return say(true, 0, "is idle until its key is replaced, because Cradle rejects it%s", held)
+	case shown.State == resource.Paused:
+		return say(a.State.InFlight == 0, 0, "is paused until an operator resumes it%s", held)
+	case shown.State == resource.Offline:
+		retry := a.State.Offline.Until
+		return say(true, retry, "is idle until its browser runtime is opened%s; the gateway looks again %s", held, when(now, retry))
+	case shown.Activity != nil:
+		return say(false, a.Reserved.Until, "is in the %s %s%s, whose current step ends %s at the latest",
+			activityNouns[shown.Activity.Kind], shown.Activity.PublicID, held, when(now, a.Reserved.Until))
+	case a.State.InFlight > 0 && a.State.Doubt == (session.Doubt{}):
+		return say(false, 0, "is at work on %s%s", commandCount(a.State.InFlight), held)
+	case a.State.InFlight > 0:
+		return say(true, 0, "waits for %s%s", resource.WaitConfirmation.Phrase(), held)
+	case shown.Pending > 0 && *shown.WaitingFor == resource.WaitTurn:
+		return say(false, 0, "is about to send %s", commandCount(shown.Pending))
+	case shown.Pending > 0:
+		idleness := say(true, 0, "waits for %s%s%s", shown.WaitingFor.Phrase(), held, untilClause(now, *shown.WaitingFor, shown.WaitingUntil))
+		idleness.Until = shown.WaitingUntil
+		return idleness
+	case a.AttendedUntil > now:
+		return say(true, a.AttendedUntil, "waits for its program's next command, and is handed back %s if the program stays silent", when(now, a.AttendedUntil))
+	case shown.State == resource.Active:
+		release := max(control.IdleSince.Add(session.Linger), now)
+		return say(true, release, "has no more work, and is handed back %s", when(now, release))
+	default:
+		return say(true, 0, "has no work, and lives by itself in the game until it is given some")
+	}
+}
+
+func commandCount(n int) string {
+	if n == 1 {
+		return "1 command"
+	}
+	return fmt.Sprintf("%d commands", n)
+}
+
+// untilClause tells a wait that ends at a time from one in which the gateway only asks again then.
+func untilClause(now clock.Time, obstacle resource.Obstacle, until *time.Time) string {
+	if until == nil || clock.At(*until) <= now {
+		return ""
+	}
+	switch at := when(now, clock.At(*until)); obstacle {
+	case resource.WaitActionBudget, resource.WaitRequestBudget, resource.WaitDayBudget, resource.WaitRetryAfter, resource.WaitRelease:
+		return "; that wait ends " + at
+	default:
+		return "; the gateway looks again " + at
+	}
+}
+
+// when words a time from now, which is right in any zone.
+func when(now, at clock.Time) string {
+	switch left := at.Sub(now).Round(time.Second); {
+	case left <= 0:
+		return "now"
+	case left < 2*time.Minute:
+		return fmt.Sprintf("in %.0f s", left.Seconds())
+	case left < 2*time.Hour:
+		return fmt.Sprintf("in %.0f min", left.Minutes())
+	default:
+		minutes := int(left.Round(time.Minute).Minutes())
+		return fmt.Sprintf("in %d h %d min", minutes/60, minutes%60)
+	}
+}

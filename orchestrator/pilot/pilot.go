@@ -1,0 +1,148 @@
+// Package pilot is the fleet as outside programs meet it: who a caller is, what an agent's
+// token may do, and a character's view in Cradle's own terms. The REST API, the
+// Cradle-compatible endpoint and MCP all go through it, so each rule stands once.
+package pilot
+
+import (
+	"context"
+	"time"
+
+	"cradle-gateway/cradle"
+	"cradle-gateway/keys"
+	"cradle-gateway/orchestrator"
+	"cradle-gateway/orchestrator/matches"
+	"cradle-gateway/resource"
+)
+
+// Caller is whom a request comes from: an operator, or the holder of one agent's token. The zero value may do nothing.
+type Caller struct {
+	Operator bool
+	orchestrator.Grant
+}
+
+func (c Caller) terms() orchestrator.Terms { return orchestrator.Terms{Verbs: c.Verbs} }
+
+// Pilots serves such callers.
+type Pilots struct {
+	Fleet   *orchestrator.Fleet
+	Matches matches.Matches
+	admin   keys.TokenHash
+	pace    pace
+}
+
+// New returns Pilots that know the admin's token by its hash.
+func New(m matches.Matches, admin keys.TokenHash) *Pilots {
+	return &Pilots{Fleet: m.Fleet, Matches: m, admin: admin}
+}
+
+// Admit finds out whose token this is, and holds an agent's request back while that agent floods. ctx must end with
+// the request. The context that it returns ends sooner, with a *resource.Error as its cause, if the token does.
+func (p *Pilots) Admit(ctx context.Context, token string) (context.Context, Caller, error) {
+	if p.admin.Matches(token) {
+		return ctx, Caller{Operator: true}, nil
+	}
+	ctx, grant, err := p.Fleet.Honour(ctx, token)
+	if err == nil {
+		err = p.pace.admit(ctx, grant.Agent)
+	}
+	if err != nil {
+		return ctx, Caller{}, err
+	}
+	return ctx, Caller{Grant: grant}, nil
+}
+
+// errNotOwn is the same whether or not the other agent exists.
+var errNotOwn = resource.Errorf(resource.Forbidden, "this token is good only for its own agent")
+
+// Own gives the ID of the agent that a caller names, if the caller may act for it. With an agent's token, "" names its own.
+func (p *Pilots) Own(ctx context.Context, caller Caller, ref string) (string, error) {
+	switch {
+	case caller.Operator && ref == "":
+		return "", resource.Invalid("agent", "is required")
+	case caller.Operator:
+		return p.Fleet.IDOf(ctx, ref)
+	case caller.Agent == "":
+		return "", errNotOwn
+	case ref == "" || ref == caller.Agent:
+		return caller.Agent, nil
+	}
+	id, err := p.Fleet.IDOf(ctx, ref)
+	if refusal := orchestrator.Refusal(err); err == nil && id != caller.Agent || refusal != nil && refusal.Code == resource.NotFound {
+		return "", errNotOwn
+	}
+	return id, err
+}
+
+// Submit is the fleet's Submit, within the caller's verbs. The agent is one that Own has given.
+func (p *Pilots) Submit(ctx context.Context, caller Caller, agent string, submission resource.Submission) (resource.Receipt, error) {
+	return p.Fleet.SubmitOn(ctx, agent, submission, caller.terms())
+}
+
+// Act is Submit as Cradle's actions are: each command has an ID, and they keep control for two minutes. They reach across worlds.
+func (p *Pilots) Act(ctx context.Context, caller Caller, agent string, submission resource.Submission) (resource.Receipt, error) {
+	terms := caller.terms()
+	terms.NeedIDs, terms.Attend, submission.AcrossWorlds = true, true, true
+	return p.Fleet.SubmitOn(ctx, agent, submission, terms)
+}
+
+// Invite starts a match. An agent's token must be the host's, and may set only what a character could.
+func (p *Pilots) Invite(ctx context.Context, caller Caller, request resource.NewMatch, idempotencyKey string) (resource.Match, error) {
+	if caller.Operator {
+		return p.Matches.Start(ctx, request, idempotencyKey)
+	}
+	if refusal := caller.terms().Refuse(cradle.VerbPlay); refusal != nil {
+		return resource.Match{}, refusal
+	}
+	return p.Matches.Challenge(ctx, caller.Agent, request, idempotencyKey)
+}
+
+// Match shows a match, waiting up to so long for it to end. To an agent's token, only its own matches exist.
+func (p *Pilots) Match(ctx context.Context, caller Caller, id string, wait time.Duration) (resource.Match, error) {
+	if err := p.checkPlayer(ctx, caller, id); err != nil {
+		return resource.Match{}, err
+	}
+	return p.Matches.Get(ctx, id, wait)
+}
+
+func (p *Pilots) checkPlayer(ctx context.Context, caller Caller, match string) error {
+	if caller.Operator {
+		return nil
+	}
+	plays, err := p.Matches.HasPlayer(ctx, match, caller.Agent)
+	if refusal := orchestrator.Refusal(err); err == nil && !plays || refusal != nil && refusal.Code == resource.NotFound {
+		return resource.Errorf(resource.Forbidden, "this token's agent plays in no match with this public_id")
+	}
+	return err
+}
+
+// Response is one of Accept, Decline and Resign of matches.Matches.
+type Response func(ctx context.Context, match string, answer resource.Answer) (resource.Match, error)
+
+// Answer gives a player's response to a match.
+func (p *Pilots) Answer(ctx context.Context, caller Caller, respond Response, match string, answer resource.Answer) (_ resource.Match, err error) {
+	if !caller.Operator || answer.Agent == "" {
+		if answer.Agent, err = p.Own(ctx, caller, answer.Agent); err != nil {
+			return resource.Match{}, err
+		}
+	}
+	if refusal := caller.terms().Refuse(cradle.VerbPlay); refusal != nil {
+		return resource.Match{}, refusal
+	}
+	if err := p.checkPlayer(ctx, caller, match); err != nil {
+		return resource.Match{}, err
+	}
+	return respond(ctx, match, answer)
+}
+
+// Listen is the fleet's Listen. An agent's token gets only that agent's events.
+func (p *Pilots) Listen(ctx context.Context, caller Caller, filter resource.EventFilter, after string) (*orchestrator.Listener, error) {
+	if !caller.Operator {
+		for _, ref := range append([]string{""}, filter.Agents...) {
+			if _, err := p.Own(ctx, caller, ref); err != nil {
+				return nil, err
+			}
+		}
+		filter.Agents = []string{caller.Agent}
+	}
+	return p.Fleet.Listen(ctx, filter, after)
+}

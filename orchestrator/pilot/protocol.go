@@ -1,0 +1,129 @@
+package pilot
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"cradle-gateway/cradle"
+	"cradle-gateway/resource"
+)
+
+// maxIDs bounds one request for results.
+const maxIDs = 100
+
+// Request is one of Cradle's four requests.
+type Request struct {
+	// Op is observe, actions, results or release.
+	Op cradle.Op `json:"op"`
+	// Commands go with actions.
+	Commands []json.RawMessage `json:"commands,omitempty"`
+	// IDs go with results.
+	IDs []string `json:"ids,omitempty"`
+}
+
+// Results answers actions and results. An ID that the gateway does not know is left out.
+type Results struct {
+	Commands []Result `json:"commands"`
+}
+
+// Result is how far a command has come. One that the gateway still holds is queued.
+type Result struct {
+	ID     string       `json:"id"`
+	Verb   string       `json:"verb"`
+	Phase  cradle.Phase `json:"phase"`
+	Reason string       `json:"reason,omitempty"`
+	// At is written as Cradle writes its times: ISO 8601, or epoch milliseconds.
+	At any `json:"at"`
+}
+
+// Observed describes the answer to observe, which also keeps any other field that Cradle sent.
+type Observed struct {
+	Runtime struct {
+		Online bool `json:"online"`
+		// AsOf is Cradle's own date of this observation.
+		AsOf      any    `json:"as_of"`
+		Execution string `json:"execution"`
+		// ControlExpiresAt is null while the agent is paused.
+		ControlExpiresAt any `json:"control_expires_at"`
+	} `json:"runtime"`
+	// Observation is null until the runtime has sent one.
+	Observation json.RawMessage `json:"observation"`
+}
+
+// Released answers release.
+type Released struct {
+	Released bool `json:"released"`
+	// ExecutionPending is set if the character was under control, which then ends at the next tick.
+	ExecutionPending bool `json:"execution_pending"`
+}
+
+// Serve answers one of Cradle's requests for the caller's agent, with Results, Released, or an observation as raw JSON.
+func (p *Pilots) Serve(ctx context.Context, caller Caller, request Request) (any, error) {
+	switch {
+	case request.Commands != nil && request.Op != cradle.OpActions:
+		return nil, resource.Invalid("commands", "goes only with the op actions")
+	case request.IDs != nil && request.Op != cradle.OpResults:
+		return nil, resource.Invalid("ids", "goes only with the op results")
+	}
+	switch request.Op {
+	case cradle.OpObserve:
+		view, err := p.Look(ctx, caller.Agent, answerPatience, false)
+		if err != nil {
+			return nil, err
+		}
+		return view.Reply(), nil
+	case cradle.OpActions:
+		return p.actions(ctx, caller, request.Commands)
+	case cradle.OpResults:
+		if n := len(request.IDs); n < 1 || n > maxIDs {
+			return nil, resource.Invalid("ids", "has %d entries; ask for 1 to %d", n, maxIDs)
+		}
+		return p.results(ctx, caller.Agent, request.IDs)
+	case cradle.OpRelease:
+		return p.release(ctx, caller.Agent)
+	default:
+		return nil, resource.Invalid("op", "must be one of: observe, actions, results, release")
+	}
+}
+
+func (p *Pilots) actions(ctx context.Context, caller Caller, commands []json.RawMessage) (Results, error) {
+	if n, most := len(commands), max(p.Fleet.Capabilities().Limits.Batch, cradle.ManualLimits.Batch); n < 1 || n > most {
+		return Results{}, resource.Invalid("commands", "has %d entries; send 1 to %d", n, most)
+	}
+	receipt, err := p.Act(ctx, caller, caller.Agent, resource.Submission{Commands: commands})
+	if full, ok := errors.AsType[*resource.Error](err); ok && full.Code == resource.BacklogFull {
+		full.Code = resource.QueueFull // which is the word that such a program knows
+	}
+	if err != nil {
+		return Results{}, err
+	}
+	ids := make([]string, len(receipt.Commands))
+	for i, c := range receipt.Commands {
+		ids[i] = c.ID
+	}
+	return p.results(ctx, caller.Agent, ids)
+}
+
+func (p *Pilots) results(ctx context.Context, id string, ids []string) (Results, error) {
+	agent, records, err := p.Fleet.Records(ctx, id, ids...)
+	if err != nil {
+		return Results{}, err
+	}
+	results := Results{Commands: make([]Result, len(records))}
+	for i, c := range records {
+		results.Commands[i] = Result{ID: c.ID, Verb: c.Verb, Phase: c.Phase, Reason: c.Reason, At: agent.State.Sight.Dial.Write(c.ChangedAt())}
+		if c.Phase == cradle.Pending {
+			results.Commands[i].Phase = cradle.Queued
+		}
+	}
+	return results, nil
+}
+
+func (p *Pilots) release(ctx context.Context, id string) (Released, error) {
+	before, err := p.Fleet.Agent(ctx, id)
+	if err == nil {
+		_, err = p.Fleet.Release(ctx, id)
+	}
+	return Released{Released: true, ExecutionPending: before.ControlUntil != nil}, err
+}

@@ -1,0 +1,194 @@
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"cradle-gateway/clock"
+	"cradle-gateway/cradle"
+	"cradle-gateway/keys"
+	"cradle-gateway/resource"
+	"cradle-gateway/store"
+)
+
+const (
+	maxTokens    = 100
+	maxTokenLife = 10 * 365 * 24 * 60 * 60
+)
+
+// ErrBadToken refuses a token that is unknown, revoked or expired. It also ends the requests that were open under one.
+var ErrBadToken = resource.Errorf(resource.Unauthenticated,
+	"send a valid gateway token, not a Cradle key, as Authorization: Bearer TOKEN; this one is missing, unknown, expired or revoked")
+
+// Grant is an agent token as stored.
+type Grant struct {
+	resource.Token
+	Agent string `json:"agent"` // its ID
+}
+
+func (g Grant) expiry() clock.Time {
+	if g.ExpiresAt == nil {
+		return clock.Never
+	}
+	return clock.At(*g.ExpiresAt)
+}
+
+func decodeGrant(record string, err error) (g Grant, _ error) {
+	if err == nil {
+		err = json.Unmarshal([]byte(record), &g)
+	}
+	return g, err
+}
+
+// IssueToken makes a token for one agent. Only its hash is stored.
+func (f *Fleet) IssueToken(ctx context.Context, ref string, request resource.NewToken) (resource.Token, error) {
+	agent, err := f.Find(ctx, ref)
+	if err != nil {
+		return resource.Token{}, err
+	}
+	token, err := f.draftToken(&agent, request)
+	if err != nil {
+		return resource.Token{}, err
+	}
+	record, err := json.Marshal(Grant{token, agent.ID})
+	if err != nil {
+		return resource.Token{}, err
+	}
+	token.Secret = keys.NewToken()
+	stored := store.Token{Agent: agent.ID, PublicID: token.PublicID, Hash: keys.HashToken(token.Secret).String(), Record: record}
+	if err = f.dropExpiredTokens(ctx, agent.ID); err == nil {
+		err = f.Store.AddToken(ctx, stored, maxTokens)
+	}
+	if errors.Is(err, store.ErrTooManyTokens) {
+		err = resource.Errorf(resource.ValidationFailed, "%s has %d tokens, which is the most; revoke one first", agent.Name, maxTokens)
+	}
+	if err != nil {
+		return resource.Token{}, err
+	}
+	return token, nil
+}
+
+func (f *Fleet) draftToken(agent *Agent, request resource.NewToken) (token resource.Token, err error) {
+	now := f.Now()
+	token = resource.Token{PublicID: NewID(), CreatedAt: now.UTC(), Verbs: slices.Clone(request.Verbs)}
+	if strings.TrimSpace(request.Name) != "" {
+		if token.Name, err = f.labeller(nil)("name", request.Name); err != nil {
+			return token, err
+		}
+	}
+	if seconds := request.ExpiresIn; seconds != nil {
+		if *seconds < 1 || *seconds > maxTokenLife {
+			return token, resource.Invalid("expires_in", "must be from 1 to %d seconds", maxTokenLife)
+		}
+		token.ExpiresAt = now.Add(time.Duration(*seconds) * time.Second).OrNil()
+	}
+	known := slices.Concat(cradle.Verbs(), agent.State.Sight.Verbs)
+	slices.Sort(known)
+	known = slices.Compact(known)
+	for i, verb := range token.Verbs {
+		if err := resource.CheckChoices(fmt.Sprintf("verbs[%d]", i), []string{verb}, known); err != nil {
+			return token, err
+		}
+	}
+	slices.Sort(token.Verbs)
+	token.Verbs = slices.Compact(token.Verbs)
+	return token, nil
+}
+
+func (f *Fleet) dropExpiredTokens(ctx context.Context, agent string) error {
+	grants, err := f.grants(ctx, agent)
+	for _, g := range grants {
+		if err == nil && g.expiry() <= f.Now() {
+			if _, err = f.Store.RevokeToken(ctx, agent, g.PublicID); errors.Is(err, store.ErrNotFound) {
+				err = nil
+			}
+		}
+	}
+	return err
+}
+
+func (f *Fleet) grants(ctx context.Context, agent string) ([]Grant, error) {
+	records, err := f.Store.Tokens(ctx, agent)
+	grants := make([]Grant, len(records))
+	for i := 0; i < len(records) && err == nil; i++ {
+		grants[i], err = decodeGrant(records[i], nil)
+	}
+	slices.SortFunc(grants, func(a, b Grant) int {
+		return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.PublicID, b.PublicID))
+	})
+	return grants, err
+}
+
+// Tokens lists an agent's tokens. One that has expired is listed until the next is made.
+func (f *Fleet) Tokens(ctx context.Context, ref string) (resource.TokenList, error) {
+	agent, err := f.Find(ctx, ref)
+	if err != nil {
+		return resource.TokenList{}, err
+	}
+	grants, err := f.grants(ctx, agent.ID)
+	list := resource.TokenList{Tokens: make([]resource.Token, len(grants))}
+	for i, g := range grants {
+		list.Tokens[i] = g.Token
+	}
+	return list, err
+}
+
+// RevokeToken ends a token on every node, and with it the requests and streams that are open under it.
+func (f *Fleet) RevokeToken(ctx context.Context, ref, publicID string) (resource.Token, error) {
+	agent, err := f.Find(ctx, ref)
+	if err != nil {
+		return resource.Token{}, err
+	}
+	g, err := decodeGrant(f.Store.RevokeToken(ctx, agent.ID, publicID))
+	if errors.Is(err, store.ErrNotFound) {
+		err = resource.Errorf(resource.NotFound, "%s has no token with this public_id", agent.Name)
+	}
+	return g.Token, err
+}
+
+// Honour checks an agent token against the store, as is done for every request. The context that
+// it returns ends, with ErrBadToken as its cause, once the token is revoked or expires. ctx must end.
+func (f *Fleet) Honour(ctx context.Context, token string) (context.Context, Grant, error) {
+	if !keys.IsToken(token) {
+		return ctx, Grant{}, ErrBadToken
+	}
+	hash := keys.HashToken(token).String()
+	check := func() (Grant, error) {
+		g, err := decodeGrant(f.Store.Token(ctx, hash))
+		if errors.Is(err, store.ErrNotFound) || err == nil && g.expiry() <= f.Now() {
+			err = ErrBadToken
+		}
+		return g, err
+	}
+	changed, stop := f.Watch(Topic{scope: store.EventToken, subject: hash})
+	g, err := check()
+	if err != nil {
+		stop()
+		return ctx, Grant{}, err
+	}
+	valid, end := context.WithCancelCause(ctx)
+	go func() {
+		defer stop()
+		defer end(ErrBadToken)
+		for expired := time.After(f.clock.Until(g.expiry())); ; {
+			select {
+			case <-changed:
+				// While the store is down there is nothing to see either, and its return signals again.
+				if _, err := check(); errors.Is(err, ErrBadToken) {
+					return
+				}
+			case <-expired:
+				return
+			case <-valid.Done():
+				return
+			}
+		}
+	}()
+	return valid, g, nil
+}

@@ -1,0 +1,31 @@
+package resource
+
+import "time"
+
+// Token lets a program decide for one agent without holding its key.
+type Token struct {
+	PublicID string `json:"public_id"`
+	// Secret is in the reply that makes the token, and never anywhere else.
+	Secret string `json:"token,omitempty"`
+	Name   string `json:"name"`
+	// Verbs are those that it may send, or null for all.
+	Verbs     []string   `json:"verbs"`
+	CreatedAt time.Time  `json:"created_at"`
+	ExpiresAt *time.Time `json:"expires_at"`
+}
+
+// NewToken is the body that makes a token.
+type NewToken struct {
+	// Name says what it is for.
+	Name string `json:"name,omitempty"`
+	// Verbs are those that it may send. Without the field it may send any, and with an empty list none.
+	Verbs []string `json:"verbs,omitzero"`
+	// ExpiresIn is how many seconds it lasts. Without it, it lasts until it is revoked.
+	ExpiresIn *int `json:"expires_in,omitempty"`
+}
+
+// TokenList is an agent's tokens, oldest first. They always fit one page.
+type TokenList struct {
+	Tokens     []Token `json:"tokens"`
+	NextCursor *string `json:"next_cursor"`
+}

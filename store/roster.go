@@ -1,0 +1,57 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"cradle-gateway/games"
+)
+
+// Errors of adding or renaming an agent.
+var (
+	ErrIDTaken   = errors.New("the ID is already in the fleet")
+	ErrNameTaken = errors.New("the name is taken")
+)
+
+// AddAgent stores a new agent.
+func (s *Store) AddAgent(ctx context.Context, id, foldedName string, profile []byte, key SealedKey) (Agent, error) {
+	r, err := s.run(ctx, addAgentScript, []string{
+		agentKey(id), queueKey(id), commandsKey(id), endedKey(id), dueKey(Sessions, PartitionOf(id)),
+		namesKey, directoryKey, fingerprintsKey, eventsKey,
+	}, id, foldedName, profile, key.Sealed, key.Fingerprint, int64(key.CheckedAt), key.Identity)
+	if err == nil && r.status == "id_taken" {
+		return Agent{}, ErrIDTaken
+	}
+	return agentFrom(r, err)
+}
+
+// AgentChange is what replaces the parts of an agent that an operator sets.
+type AgentChange struct {
+	// OldName and NewName are folded, and may be the same.
+	OldName, NewName string
+	Profile          []byte
+	// Key is the zero value to keep the old one.
+	Key SealedKey
+}
+
+// ChangeAgent changes an agent, provided that it is still as it was read.
+func (s *Store) ChangeAgent(ctx context.Context, read Agent, c AgentChange) (Agent, error) {
+	id := read.ID
+	return agentFrom(s.run(ctx, changeAgentScript,
+		[]string{agentKey(id), queueKey(id), dueKey(Sessions, PartitionOf(id)), namesKey, directoryKey, fingerprintsKey, eventsKey},
+		id, read.Revision, c.OldName, c.NewName, c.Profile, c.Key.Sealed, c.Key.Fingerprint, int64(c.Key.CheckedAt), c.Key.Identity))
+}
+
+// RemoveAgent takes an agent out of the fleet, provided that it is still as it was read. Its results and ratings stay.
+func (s *Store) RemoveAgent(ctx context.Context, read Agent, foldedName string) error {
+	id := read.ID
+	keys := []string{
+		agentKey(id), queueKey(id), commandsKey(id), endedKey(id), dueKey(Sessions, PartitionOf(id)),
+		speechKey(id), tablesKey(id), agentTokensKey(id), namesKey, directoryKey, fingerprintsKey, tokensKey, eventsKey,
+	}
+	for _, game := range games.Names() {
+		keys = append(keys, ladderKey(game))
+	}
+	_, err := s.run(ctx, removeAgentScript, keys, id, read.Revision, foldedName)
+	return err
+}
