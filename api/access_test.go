@@ -1,0 +1,165 @@
+package api_test
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"cradle-gateway/gatewaytest"
+	"cradle-gateway/keys"
+	"cradle-gateway/resource"
+)
+
+// Who gets past the door. Al is the agent that a path or a body names.
+const (
+	admin  = "admin"
+	own    = "Al's token"
+	mute   = "Al's token for no verb"
+	other  = "Bo's token"
+	nobody = "no good token"
+)
+
+var (
+	forOperators = []string{admin}
+	forAl        = []string{admin, own, mute}
+	forAlsVerbs  = []string{admin, own}
+	forTokens    = []string{admin, own, mute, other}
+	forAgents    = []string{own, mute, other}
+	forAll       = []string{admin, own, mute, other, nobody}
+)
+
+// doors has every route of the node.
+var doors = map[string][]string{
+	"GET /healthz": forAll, "GET /readyz": forAll,
+	"GET /api/guildtower/agent": forAll, "POST /api/guildtower/agent": forAgents, "POST /api/v1/me": forAgents,
+	"GET /api/v1/events": forTokens,
+
+	"GET /api/v1/agents": forOperators, "POST /api/v1/agents": forOperators,
+	"GET /api/v1/agents/:agent": forAl, "PATCH /api/v1/agents/:agent": forOperators, "DELETE /api/v1/agents/:agent": forOperators,
+	"GET /api/v1/agents/:agent/inspector": forAl, "GET /api/v1/agents/:agent/observation": forAl,
+	"GET /api/v1/agents/:agent/speech": forAl, "GET /api/v1/agents/:agent/tables": forAl,
+	"POST /api/v1/agents/:agent/pause": forOperators, "POST /api/v1/agents/:agent/resume": forOperators,
+	"POST /api/v1/agents/:agent/release": forAl,
+
+	"POST /api/v1/agents/:agent/commands": forAlsVerbs, "GET /api/v1/agents/:agent/commands": forAl,
+	"GET /api/v1/agents/:agent/commands/:id": forAl, "GET /api/v1/agents/:agent/commands/:id/inspector": forAl,
+	"POST /api/v1/agents/:agent/commands/:id/cancel": forAl,
+
+	"POST /api/v1/agents/:agent/tokens": forOperators, "GET /api/v1/agents/:agent/tokens": forOperators,
+	"DELETE /api/v1/agents/:agent/tokens/:id": forOperators,
+
+	"POST /api/v1/fleet/commands": forOperators, "POST /api/v1/fleet/pause": forOperators,
+	"POST /api/v1/fleet/resume": forOperators, "POST /api/v1/fleet/release": forOperators,
+
+	"POST /api/v1/talks": forOperators, "GET /api/v1/talks": forOperators, "GET /api/v1/talks/:id": forOperators,
+	"POST /api/v1/talks/:id/cancel": forOperators, "GET /api/v1/talks/:id/inspector": forOperators,
+
+	"POST /api/v1/matches": forAlsVerbs, "GET /api/v1/matches": forOperators, "GET /api/v1/matches/:id": forAl,
+	"POST /api/v1/matches/:id/accept": forAlsVerbs, "POST /api/v1/matches/:id/decline": forAlsVerbs, "POST /api/v1/matches/:id/resign": forAlsVerbs,
+	"POST /api/v1/matches/:id/cancel": forOperators, "GET /api/v1/matches/:id/inspector": forOperators,
+	"GET /api/v1/matches/:id/record": forOperators, "GET /api/v1/leaderboards/:game": forOperators,
+
+	"POST /api/v1/tournaments": forOperators, "GET /api/v1/tournaments": forOperators, "GET /api/v1/tournaments/:id": forOperators,
+	"POST /api/v1/tournaments/:id/cancel": forOperators, "POST /api/v1/tournaments/:id/pause": forOperators,
+	"POST /api/v1/tournaments/:id/resume": forOperators, "POST /api/v1/tournaments/:id/withdraw": forOperators,
+	"GET /api/v1/tournaments/:id/games": forOperators, "GET /api/v1/tournaments/:id/record": forOperators,
+	"GET /api/v1/tournaments/:id/inspector": forOperators,
+}
+
+// pages has the dashboard's routes. It knows only operators, so an agent's token is as good as none.
+var pages = map[string][]string{
+	"GET /static/*file": forAll, "GET /signin": forAll, "POST /signout": forAll,
+	"POST /signin": nil, // it goes by the token in its form
+	"GET /":        forOperators, "GET /live": forOperators, "GET /agents/:agent": forOperators, "GET /live/agents/:agent": forOperators,
+	"POST /agents/:agent/pause": forOperators, "POST /agents/:agent/resume": forOperators, "POST /agents/:agent/release": forOperators,
+}
+
+var doorBodies = map[string]string{
+	"POST /api/guildtower/agent":          `{"op":"results","ids":["x"]}`,
+	"POST /api/v1/agents/:agent/commands": batch(`{"verb":"rest"}`),
+	"POST /api/v1/matches":                `{"game":"connect4","players":["Al","Cy"],"venue":"gateway"}`,
+	"POST /api/v1/matches/:id/accept":     `{"agent":"Al"}`,
+	"POST /api/v1/matches/:id/decline":    `{"agent":"Al"}`,
+	"POST /api/v1/matches/:id/resign":     `{"agent":"Al"}`,
+}
+
+func TestEveryRouteAgainstEveryToken(t *testing.T) {
+	r := start(t)
+	r.AddWorld("Cy")
+	match := r.call("POST /matches", doorBodies["POST /api/v1/matches"]).ok(201)["public_id"].(string)
+	issue := func(body string) object { return r.call("POST /agents/Al/tokens", body).ok(201) }
+	revoked, muted, expired := issue(`{}`), issue(`{"verbs":[]}`), issue(`{"expires_in":1}`)
+	r.call("DELETE /agents/Al/tokens/"+revoked["public_id"].(string), "").ok(200)
+	headers := map[string][]string{
+		admin: {"bearer  " + r.Token}, own: {"Bearer " + r.AgentToken("Al")}, mute: {"Bearer " + muted["token"].(string)}, other: {"Bearer " + r.AgentToken("Bo")},
+		nobody: {
+			"", "Bearer", "Bearer " + keys.NewToken(), "Bearer " + r.al.Key, "Basic " + r.Token, r.Token,
+			"Bearer " + revoked["token"].(string), "Bearer " + expired["token"].(string),
+		},
+	}
+	gatewaytest.Until(t, func() (int, error) {
+		return r.call("GET /agents/Al", "", "Authorization", "Bearer "+expired["token"].(string)).status, nil
+	}, func(status int) bool { return status == http.StatusUnauthorized })
+
+	// Those who are let in go last, and the removal of Al last of all, so that a refusal that still acted would show.
+	routes := slices.Clone(r.Routes)
+	removal := slices.Index(routes, "DELETE /api/v1/agents/:agent")
+	routes = append(slices.Delete(routes, removal, removal+1), "DELETE /api/v1/agents/:agent")
+	require.Len(t, routes, len(doors)+len(pages), "a route in the table is gone, or one is missing from it")
+	r.call("GET /matches/"+match+"?wait=1m", "").ok(200)
+	before := r.stored()
+	for _, admitted := range []bool{false, true} {
+		for _, route := range routes {
+			allowed, isAPI := doors[route]
+			if !isAPI {
+				require.Contains(t, pages, route, "add the route to the table")
+				allowed = pages[route]
+			}
+			for _, who := range []string{nobody, other, mute, own, admin} {
+				if slices.Contains(allowed, who) != admitted {
+					continue
+				}
+				for _, header := range headers[who] {
+					response := r.knock(route, match, header)
+					about := route + " with " + who
+					switch {
+					case admitted:
+						require.False(t, turnedAway(response), "%s gave %d", about, response.StatusCode)
+					case !isAPI:
+						require.True(t, turnedAway(response), "%s gave %d", about, response.StatusCode)
+					case who == nobody:
+						require.Equal(t, []any{401, "Bearer"}, []any{response.StatusCode, response.Header.Get("WWW-Authenticate")}, about)
+					default:
+						require.Equal(t, 403, response.StatusCode, about)
+					}
+				}
+			}
+		}
+		if !admitted {
+			require.Equal(t, before, r.stored())
+		}
+	}
+	_, err := r.Client.Agent(t.Context(), "Al")
+	require.Equal(t, resource.NotFound, gatewaytest.CodeOf(err))
+}
+
+// knock calls a route with its parameters filled in, and reads only the headers. A token in the query must count for nothing.
+func (r *rig) knock(route, match, authorization string) *http.Response {
+	method, path, _ := strings.Cut(route, " ")
+	path = strings.NewReplacer(":agent", "Al", ":id", match, ":game", "go", "*file", "icon.svg").Replace(path)
+	request, err := http.NewRequestWithContext(r.Context(), method, r.URL+path+"?token="+r.Token, strings.NewReader(doorBodies[route]))
+	require.NoError(r.T, err)
+	request.Header.Set("Authorization", authorization)
+	response, err := http.DefaultTransport.RoundTrip(request)
+	require.NoError(r.T, err)
+	require.NoError(r.T, response.Body.Close())
+	return response
+}
+
+func turnedAway(response *http.Response) bool {
+	toSignIn := strings.HasPrefix(response.Header.Get("Location"), "/signin") && response.Request.URL.Path != "/signout"
+	return response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden || toSignIn
+}
