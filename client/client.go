@@ -27,6 +27,19 @@ import (
 // ErrUnreachable means that no connection could be made.
 var ErrUnreachable = errors.New("no gateway answers")
 
+// CodeOf gives the code of a refusal, or "" for any other error and for none.
+func CodeOf(err error) resource.Code {
+	if refusal, ok := errors.AsType[*resource.Error](err); ok {
+		return refusal.Code
+	}
+	return ""
+}
+
+// MayPass reports whether a read that failed with err is worth repeating.
+func MayPass(err error) bool {
+	return slices.Contains([]resource.Code{"", resource.StoreUnavailable, resource.InternalError, resource.RateLimited}, CodeOf(err))
+}
+
 const (
 	// callTimeout bounds a call, beyond any time that it asks the gateway to wait.
 	callTimeout     = time.Minute
@@ -39,6 +52,8 @@ type Client struct {
 	base  string
 	token string
 	http  *http.Client
+	// silence is how long a stream may say nothing before its connection counts as dead.
+	silence time.Duration
 }
 
 // ParseURL checks a gateway's address. Its error does not repeat the text, which may hold a password.
@@ -61,60 +76,11 @@ func New(baseURL, token string) (*Client, error) {
 	if !cradle.IsLoopback(base.Hostname()) {
 		transport.Proxy = http.ProxyFromEnvironment
 	}
-	return &Client{base: strings.TrimRight(base.String(), "/"), token: token, http: &http.Client{
+	return &Client{base: strings.TrimRight(base.String(), "/"), token: token, silence: maxSilence, http: &http.Client{
 		Transport: transport,
 		// A redirect could carry the token, or a Cradle key, somewhere else.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}, nil
-}
-
-// request is one call to the API.
-type request struct {
-	method         string
-	path           []string // unescaped segments under /api/v1
-	body           any
-	list, format   string
-	page           resource.Page
-	wait           time.Duration
-	idempotencyKey string
-}
-
-func get(path ...string) request { return request{method: http.MethodGet, path: path} }
-
-func post(body any, path ...string) request {
-	return request{method: http.MethodPost, path: path, body: body}
-}
-
-func (r request) paged(page resource.Page) request { r.page = page; return r }
-
-func (r request) waiting(wait time.Duration) request { r.wait = max(wait, 0); return r }
-
-func (r request) as(format string) request { r.format = format; return r }
-
-func (r request) once(idempotencyKey string) request { r.idempotencyKey = idempotencyKey; return r }
-
-func (r request) target() string {
-	target := "/api/v1"
-	for _, segment := range r.path {
-		target += "/" + url.PathEscape(segment)
-	}
-	query := url.Values{}
-	if r.list != "" {
-		query.Set("list", r.list)
-	}
-	if r.format != "" {
-		query.Set("format", r.format)
-	}
-	if r.page.Limit != 0 {
-		query.Set("limit", strconv.Itoa(r.page.Limit))
-	}
-	if r.page.Cursor != "" {
-		query.Set("cursor", r.page.Cursor)
-	}
-	if r.wait != 0 {
-		query.Set("wait", r.wait.String())
-	}
-	return strings.TrimSuffix(target+"?"+query.Encode(), "?")
 }
 
 func call[T any](ctx context.Context, c *Client, r request) (result T, err error) {
@@ -137,25 +103,35 @@ func (c *Client) download(ctx context.Context, w io.Writer, r request) error {
 }
 
 func (c *Client) exchange(ctx context.Context, r request, read func(io.Reader) error) error {
-	prepared, err := c.prepare(ctx, r)
+	body, err := c.open(ctx, r)
 	if err != nil {
 		return err
 	}
-	reply, err := c.http.Do(prepared)
-	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" && ctx.Err() == nil {
-		return fmt.Errorf("%w at %s: %w", ErrUnreachable, c.base, failure.Err)
-	}
-	if err != nil {
-		return err
-	}
-	defer reply.Body.Close()
-	if reply.StatusCode/100 != 2 {
-		return c.refusal(reply, json.NewDecoder(io.LimitReader(reply.Body, maxReplyBytes)))
-	}
-	if err := read(reply.Body); err != nil {
+	defer body.Close()
+	if err := read(body); err != nil {
 		return fmt.Errorf("read the reply from %s: %w", c.base, err)
 	}
 	return nil
+}
+
+// open gives the body of a reply of success.
+func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
+	prepared, err := c.prepare(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := c.http.Do(prepared)
+	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" && ctx.Err() == nil {
+		return nil, fmt.Errorf("%w at %s: %w", ErrUnreachable, c.base, failure.Err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if reply.StatusCode/100 != 2 {
+		defer reply.Body.Close()
+		return nil, c.refusal(reply, json.NewDecoder(io.LimitReader(reply.Body, maxReplyBytes)))
+	}
+	return reply.Body, nil
 }
 
 func (c *Client) prepare(ctx context.Context, r request) (*http.Request, error) {
@@ -178,6 +154,9 @@ func (c *Client) prepare(ctx context.Context, r request) (*http.Request, error) 
 	}
 	if r.idempotencyKey != "" {
 		prepared.Header.Set("Idempotency-Key", r.idempotencyKey)
+	}
+	if r.lastEventID != "" {
+		prepared.Header.Set("Last-Event-ID", r.lastEventID)
 	}
 	return prepared, nil
 }

@@ -20,7 +20,13 @@ func (c *Client) Match(ctx context.Context, id string, wait time.Duration) (reso
 
 // Matches lists one page of matches, newest first.
 func (c *Client) Matches(ctx context.Context, page resource.Page) (resource.MatchList, error) {
-	return call[resource.MatchList](ctx, c, get("matches").paged(page))
+	return c.FindMatches(ctx, resource.ActivityFilter{}, page)
+}
+
+// FindMatches is Matches with a filter. Only the last page is short.
+func (c *Client) FindMatches(ctx context.Context, filter resource.ActivityFilter, page resource.Page) (resource.MatchList, error) {
+	return gather(ctx, c, activitiesFitting(resource.Matches, filter).paged(page), page.Size(),
+		func(list *resource.MatchList) (*[]resource.Match, *string) { return &list.Matches, list.NextCursor })
 }
 
 // CancelMatch ends a match early.

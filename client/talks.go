@@ -19,7 +19,13 @@ func (c *Client) Talk(ctx context.Context, id string, wait time.Duration) (resou
 
 // Talks lists one page of talks, newest first.
 func (c *Client) Talks(ctx context.Context, page resource.Page) (resource.TalkList, error) {
-	return call[resource.TalkList](ctx, c, get("talks").paged(page))
+	return c.FindTalks(ctx, resource.ActivityFilter{}, page)
+}
+
+// FindTalks is Talks with a filter. Only the last page is short.
+func (c *Client) FindTalks(ctx context.Context, filter resource.ActivityFilter, page resource.Page) (resource.TalkList, error) {
+	return gather(ctx, c, activitiesFitting(resource.Talks, filter).paged(page), page.Size(),
+		func(list *resource.TalkList) (*[]resource.Talk, *string) { return &list.Talks, list.NextCursor })
 }
 
 // CancelTalk ends a talk early.

@@ -2,8 +2,10 @@ package client
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 
+	"cradle-gateway/cradle"
 	"cradle-gateway/resource"
 )
 
@@ -20,4 +22,14 @@ func (c *Client) Tokens(ctx context.Context, agent string) (resource.TokenList, 
 // RevokeToken ends a token, given by its public ID, on every node.
 func (c *Client) RevokeToken(ctx context.Context, agent, id string) (resource.Token, error) {
 	return call[resource.Token](ctx, c, request{method: http.MethodDelete, path: []string{"agents", agent, "tokens", id}})
+}
+
+// Me says which agent the client's token is for: its public ID, and Cradle's whole answer about its key. An operator's token is refused.
+func (c *Client) Me(ctx context.Context) (cradle.Identity, error) {
+	raw, err := call[json.RawMessage](ctx, c, post(struct{}{}, "me"))
+	var me struct{ ID cradle.ID }
+	if err == nil {
+		err = json.Unmarshal(raw, &me)
+	}
+	return cradle.Identity{ID: string(me.ID), Raw: raw}, err
 }

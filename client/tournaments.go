@@ -27,7 +27,15 @@ func (c *Client) Tournament(ctx context.Context, id string, wait time.Duration) 
 
 // Tournaments lists one page of tournaments, newest first, without their standings.
 func (c *Client) Tournaments(ctx context.Context, page resource.Page) (resource.TournamentList, error) {
-	return call[resource.TournamentList](ctx, c, get("tournaments").paged(page))
+	return c.FindTournaments(ctx, resource.ActivityFilter{}, page)
+}
+
+// FindTournaments is Tournaments with a filter. Only the last page is short.
+func (c *Client) FindTournaments(ctx context.Context, filter resource.ActivityFilter, page resource.Page) (resource.TournamentList, error) {
+	return gather(ctx, c, activitiesFitting(resource.Tournaments, filter).paged(page), page.Size(),
+		func(list *resource.TournamentList) (*[]resource.Tournament, *string) {
+			return &list.Tournaments, list.NextCursor
+		})
 }
 
 // Games lists one page of a tournament's games.
