@@ -123,7 +123,7 @@ func (r *rig) submitMany(n int, text string) []string {
 
 func (r *rig) release() {
 	r.seq++
-	r.orders.ReleaseSeq, r.news = r.seq, true
+	r.orders.ReleaseSeq, r.orders.AttendedUntil, r.news = r.seq, 0, true
 }
 
 func (r *rig) command(id string) *session.Command {
@@ -177,7 +177,7 @@ func (r *rig) runFor(d time.Duration) (done bool) {
 		case r.news:
 			r.machine.Receive(r.now, r.orders, r.openAfter(r.machine.LastSeq()))
 		}
-		r.news = false
+		r.news, r.orders.Cancels = false, nil
 		wake := clock.Never
 		if r.machine != nil {
 			step := r.machine.Plan(r.now)
@@ -318,13 +318,20 @@ func (r *rig) brokenPromises() (broken []string) {
 	}
 	for _, id := range r.ids {
 		c := r.command(id)
+		steps := c.Steps()
+		if !slices.IsSortedFunc(steps, func(a, b resource.Step) int { return a.At.Compare(b.At) }) {
+			report("%s's story is out of order", id)
+		}
+		wasSent := slices.ContainsFunc(steps, func(s resource.Step) bool { return s.Kind == resource.StepSent })
 		switch truth, arrived := truths[id]; {
+		case arrived && !wasSent:
+			report("%s arrived, but its story has no send", id)
 		case !c.Phase.Ended():
 			report("%s never ended", id)
 		case c.Reason == resource.ReasonOutcomeUnknown:
 		case arrived && (c.Phase != truth.Phase || c.Reason != truth.Reason):
 			report("%s ended %s, but in truth %s %s", id, r.outcome(id), truth.Phase, truth.Reason)
-		case !arrived && c.Phase == cradle.Completed:
+		case !arrived && c.Phase == cradle.Completed && c.RelayTo == "":
 			report("%s completed without arriving", id)
 		}
 	}

@@ -75,6 +75,7 @@ func simulate(t *testing.T, seed uint64) {
 
 	scheduleLoad(r, length, load, gentle)
 	scheduleTrouble(r, length, gentle)
+	scheduleProgram(r, rand.New(rand.NewPCG(seed, 2)), length, gentle)
 	if kind == sandbox.NewStyle { // the sandbox expects its verbs to be known once it has sent them, even in a reply that is lost
 		later := r.mishap
 		r.mishap = func(request cradle.Request) (fate mishap) {
@@ -111,6 +112,20 @@ func scheduleLoad(r *rig, length time.Duration, load int, gentle bool) {
 				if !gentle && r.random.IntN(30) == 0 {
 					r.world.Refuse(r.account.ID, id)
 				}
+			}
+		})
+	}
+}
+
+// scheduleProgram has a program observe now and then, and change its mind. It has its own dice, which leaves the other schedules as they are.
+func scheduleProgram(r *rig, random *rand.Rand, length time.Duration, gentle bool) {
+	if random.IntN(3) > 0 {
+		return
+	}
+	for range 1 + random.IntN(8) {
+		r.at(time.Duration(random.Int64N(int64(length))), func() {
+			if r.attend(); !gentle && len(r.ids) > 0 {
+				r.cancel(pick(random, r.ids))
 			}
 		})
 	}
