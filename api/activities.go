@@ -37,8 +37,8 @@ type answerInput struct {
 
 type recordInput struct {
 	idPath
-	// Format is pgn for chess, sgf for go, json, or for a tournament's standings csv.
-	Format string `query:"format"`
+	// Format is pgn for chess, sgf for go, json, or for a tournament's standings csv. The default is the first that fits.
+	Format string `query:"format" enum:"pgn,sgf,json,csv"`
 }
 
 // deskOperations are those routes, less the one that shows an activity. list makes a page of the kind's own type.

@@ -15,8 +15,8 @@ type submissionInput struct {
 
 type commandsInput struct {
 	agentPath
-	// List is queue, which is the default, or history.
-	List string `query:"list"`
+	// List chooses between the commands that have not ended and those that have.
+	List string `query:"list" enum:"queue,history" default:"queue"`
 	resource.CommandFilter
 	resource.Page
 }

@@ -111,14 +111,15 @@ func bindQuery(name string, values []string, target reflect.Value) error {
 type (
 	agentPath struct {
 		// Agent is a name or a public_id.
-		Agent string `path:"agent"`
+		Agent string `path:"agent" example:"Ari"`
 	}
 	idPath struct {
+		// ID is its public_id, or for a command the one that it was queued under.
 		ID string `path:"id"`
 	}
 	waitQuery struct {
-		// Wait is how long the reply may be held, as in 30s, and at most 5m.
-		Wait time.Duration `query:"wait"`
+		// Wait is how long the reply may be held: seconds, or a duration such as 30s, and at most 5m.
+		Wait time.Duration `query:"wait" example:"30s"`
 	}
 	// once is the input of a request that starts an activity.
 	once[T any] struct {

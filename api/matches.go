@@ -13,7 +13,7 @@ type tablesInput struct {
 }
 
 type leaderboardInput struct {
-	Game string `path:"game"`
+	Game string `path:"game" schema:"Game" example:"chess"`
 	resource.Page
 }
 

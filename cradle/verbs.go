@@ -26,8 +26,9 @@ type verbSpec struct {
 	optional map[string]rule
 	// open lets other arguments through: a move is a copy of whatever the table lists as legal.
 	open bool
-	// together checks how the arguments combine.
+	// together checks how the arguments combine, and note says it in words.
 	together func(args map[string]any) *FieldError
+	note     string
 }
 
 type rules = map[string]rule
@@ -47,6 +48,7 @@ var verbTable = map[string]verbSpec{
 	VerbGoto: {
 		optional: rules{"uid": number(1, 1<<53-1, true), "thing": text(40), "minutes": gameMinutes},
 		together: checkGoto,
+		note:     "It takes either `uid` or `thing`.",
 	},
 	VerbSay:  {required: rules{"text": text(MaxLine)}},
 	VerbTalk: {required: rules{"target": text(80)}, optional: rules{"text": text(MaxLine)}},
@@ -57,6 +59,7 @@ var verbTable = map[string]verbSpec{
 		required: rules{"game": oneOf("chess", "connect4", "go", "gomoku", "poker", "reversi")},
 		optional: rules{"target": text(80), "match": identifier},
 		together: checkPlay,
+		note:     "It may have `target`, to start a game, or `match`, to join one, but not both.",
 	},
 	VerbGameMove: {
 		required: rules{"match": identifier},
@@ -66,11 +69,13 @@ var verbTable = map[string]verbSpec{
 		},
 		open:     true,
 		together: checkGameMove,
+		note:     "Beside `match` it takes the fields of one entry of the table's `legal`.",
 	},
 	"requestMission": {
 		required: rules{"title": text(80), "body": text(600), "kind": oneOf("message", "gather", "hunt")},
 		optional: rules{"scene": name, "target": name, "quantity": number(1, 10, true)},
 		together: checkMissionRequest,
+		note:     "A `gather` or `hunt` mission also needs `scene`, `target` and `quantity`.",
 	},
 	"replyMission":  {required: rules{"mission": identifier, "text": text(400)}},
 	"acceptMission": missionOnly, "confirmMission": missionOnly, "reportMission": missionOnly,

@@ -17,11 +17,11 @@ type ActivityState string
 
 // The states of an activity.
 const (
-	Arranging ActivityState = "arranging"
-	Running   ActivityState = "running"
-	Finished  ActivityState = "finished"
-	Failed    ActivityState = "failed"
-	Cancelled ActivityState = "cancelled"
+	Arranging ActivityState = "arranging" // its agents are being invited and brought together
+	Running   ActivityState = "running"   // lines or moves are being made
+	Finished  ActivityState = "finished"  // it came to its natural end
+	Failed    ActivityState = "failed"    // it could not go on, for the reason given
+	Cancelled ActivityState = "cancelled" // it was called off
 )
 
 // ActivityStates lists them.
@@ -50,7 +50,7 @@ type ActivityRef struct {
 type Activity struct {
 	PublicID string        `json:"public_id"`
 	State    ActivityState `json:"state"`
-	// Reason is a code for why it ended.
+	// Reason is a code for why it ended, and null until then.
 	Reason *string `json:"reason"`
 	// Detail says in words what it is doing now, or how it ended.
 	Detail string `json:"detail"`
@@ -64,15 +64,18 @@ type Activity struct {
 
 // Staging is how a new activity is to be held.
 type Staging struct {
+	// Venue is VenueAuto by default.
 	Venue Venue `json:"venue,omitempty"`
 	// Pace is the least number of seconds between turns, for the sake of spectators.
-	Pace float64 `json:"pace,omitempty"`
+	Pace float64 `json:"pace,omitempty" range:"0,60"`
 }
 
 // NewTalk is the body that starts a talk. The lines alternate between the agents.
 type NewTalk struct {
-	Agents []string `json:"agents"`
-	Lines  []string `json:"lines"`
+	// Agents are names or public IDs. The first speaks first.
+	Agents []string `json:"agents" range:"2,2" example:"Ari,Bo"`
+	// Lines are spoken in turn, and may have 80 characters each.
+	Lines []string `json:"lines" range:"1,200" example:"Good morning!,And to you."`
 	Staging
 }
 

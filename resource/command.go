@@ -9,18 +9,22 @@ import (
 
 // Command is a command and how far it has come.
 type Command struct {
+	// ID is the one that was given, or else one that the gateway made. Cradle sees the same.
 	ID        string          `json:"id"`
 	Verb      string          `json:"verb"`
 	Args      json.RawMessage `json:"args"`
 	Interrupt bool            `json:"interrupt,omitempty"`
 	Note      string          `json:"note,omitempty"`
-	Phase     cradle.Phase    `json:"phase"`
-	// Reason is Cradle's code for a failure, or one of the gateway's.
+	// Phase is pending until Cradle confirms the command, and then Cradle's own. Only completed is success.
+	Phase cradle.Phase `json:"phase"`
+	// Reason is Cradle's code for a failure, or one of the gateway's: ReasonExpired, ReasonCancelled, ReasonInterrupted,
+	// ReasonReleased, ReasonActivityEnded, ReasonVerbNotOffered, ReasonRefused or ReasonOutcomeUnknown.
 	Reason *string `json:"reason"`
 	// Detail is what Cradle said when it refused the command.
 	Detail string `json:"detail,omitempty"`
 	Wait
-	CreatedAt time.Time  `json:"created_at"`
+	CreatedAt time.Time `json:"created_at"`
+	// ExpiresAt is when it is cancelled if it has not gone by then.
 	ExpiresAt *time.Time `json:"expires_at"`
 	SentAt    *time.Time `json:"sent_at"`
 	EndedAt   *time.Time `json:"ended_at"`
@@ -40,6 +44,7 @@ const (
 
 // Wait says why a pending command has not gone yet. Both fields are null for any other command.
 type Wait struct {
+	// WaitingFor is what holds a pending command back, and null if nothing is pending.
 	WaitingFor *Obstacle `json:"waiting_for"`
 	// WaitingUntil is the earliest that it can go, or when the gateway next asks Cradle.
 	// It is null while only an operator can end the wait.
@@ -91,9 +96,11 @@ func (o Obstacle) Phrase() string { return obstaclePhrases[o] }
 
 // Submission is the body that submits commands.
 type Submission struct {
-	Commands []json.RawMessage `json:"commands"`
+	// Commands go in order, except that a move in a game or an interrupt overtakes the rest.
+	Commands []json.RawMessage `json:"commands" schema:"NewCommand" range:"1,100" example:"{\"verb\":\"say\",\"args\":{\"text\":\"Hello\"}}"`
 	// ExpiresIn is how many seconds the commands may wait before they are cancelled.
-	ExpiresIn *int `json:"expires_in,omitempty"`
+	// By default speech and game commands wait 600, and others without end.
+	ExpiresIn *int `json:"expires_in,omitempty" range:"1,31536000"`
 	// AcrossWorlds has the gateway carry a talk or a play whose target is an agent of the fleet that is not in sight.
 	AcrossWorlds bool `json:"across_worlds,omitempty"`
 }

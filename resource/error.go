@@ -10,28 +10,29 @@ type Code string
 
 // The codes of failure.
 const (
-	ValidationFailed  Code = "VALIDATION_FAILED"
-	Unauthenticated   Code = "UNAUTHENTICATED"
-	Forbidden         Code = "FORBIDDEN"
-	NotFound          Code = "NOT_FOUND"
-	CommandIDConflict Code = "COMMAND_ID_CONFLICT"
-	AlreadyExists     Code = "ALREADY_EXISTS"
-	AlreadyEnded      Code = "ALREADY_ENDED"
-	AlreadySent       Code = "ALREADY_SENT"
-	BudgetExhausted   Code = "BUDGET_EXHAUSTED"
-	TooLarge          Code = "TOO_LARGE"
-	KeyNotAccepted    Code = "KEY_REJECTED"
-	RateLimited       Code = "RATE_LIMITED"
-	BacklogFull       Code = "BACKLOG_FULL"
-	QueueFull         Code = "QUEUE_FULL" // BacklogFull, at the Cradle-compatible endpoint
-	InternalError     Code = "INTERNAL_ERROR"
-	StoreUnavailable  Code = "STORE_UNAVAILABLE"
-	CradleUnavailable Code = "CRADLE_UNAVAILABLE"
+	ValidationFailed  Code = "VALIDATION_FAILED"   // the request breaks a rule, and nothing was stored
+	Unauthenticated   Code = "UNAUTHENTICATED"     // the token is missing, unknown, expired or revoked
+	Forbidden         Code = "FORBIDDEN"           // this token may not do that
+	NotFound          Code = "NOT_FOUND"           // something that the request names does not exist
+	CommandIDConflict Code = "COMMAND_ID_CONFLICT" // the command's ID is in use for other content
+	AlreadyExists     Code = "ALREADY_EXISTS"      // the name, the Cradle ID or the Idempotency-Key is taken
+	AlreadyEnded      Code = "ALREADY_ENDED"       // the command or activity is over
+	AlreadySent       Code = "ALREADY_SENT"        // the command has gone to Cradle, and cannot be taken back
+	BudgetExhausted   Code = "BUDGET_EXHAUSTED"    // an agent's commands for the day would not cover it
+	TooLarge          Code = "TOO_LARGE"           // the body is over 1 MiB
+	KeyNotAccepted    Code = "KEY_REJECTED"        // Cradle does not accept the agent's key
+	RateLimited       Code = "RATE_LIMITED"        // too many requests or invitations are open, or Cradle asks for a pause
+	BacklogFull       Code = "BACKLOG_FULL"        // too much is already waiting, and nothing was stored
+	QueueFull         Code = "QUEUE_FULL"          // BacklogFull, at the Cradle-compatible endpoint
+	InternalError     Code = "INTERNAL_ERROR"      // the gateway failed, and its log says why
+	StoreUnavailable  Code = "STORE_UNAVAILABLE"   // the store did not answer; a write may have been kept, so repeat it with the same IDs
+	CradleUnavailable Code = "CRADLE_UNAVAILABLE"  // Cradle could not be asked
 )
 
 // Error is a failure that a caller may be told of.
 type Error struct {
-	Code    Code         `json:"code"`
+	Code Code `json:"code"`
+	// Message is for people, and its wording may change.
 	Message string       `json:"message"`
 	Detail  *ErrorDetail `json:"detail"`
 	// RetryAfter travels as the header of that name.
@@ -40,12 +41,13 @@ type Error struct {
 
 // ErrorDetail points to the part of a request that was refused.
 type ErrorDetail struct {
+	// Field is a path into the body, such as commands[0].args.text, or the name of a parameter.
 	Field string `json:"field"`
 }
 
 // Failure is the body of every reply that is not a success.
 type Failure struct {
-	Error *Error `json:"error"`
+	Error *Error `json:"error" presence:"always"`
 }
 
 func (e *Error) Error() string { return e.Message }

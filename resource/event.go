@@ -35,15 +35,18 @@ type Event struct {
 	Agent   string `json:"agent,omitempty"`
 	AgentID string `json:"agent_id,omitempty"`
 
+	// Command comes with a command event.
 	Command *CommandNews `json:"command,omitempty"`
 	// State comes with a session event.
-	State  AgentState `json:"state,omitempty"`
-	Speech *Speech    `json:"speech,omitempty"`
+	State AgentState `json:"state,omitempty"`
+	// Speech comes with a speech event.
+	Speech *Speech `json:"speech,omitempty"`
 	// Match comes with an invitation, a turn or a result.
-	Match    *MatchNews    `json:"match,omitempty"`
+	Match *MatchNews `json:"match,omitempty"`
+	// Activity comes with an activity event.
 	Activity *ActivityNews `json:"activity,omitempty"`
-	// Change comes with an agent event: added, changed or removed.
-	Change string `json:"change,omitempty"`
+	// Change comes with an agent event.
+	Change string `json:"change,omitempty" enum:"added,changed,removed"`
 }
 
 // CommandNews is a command's new phase.
@@ -57,12 +60,12 @@ type CommandNews struct {
 // MatchNews is a match as it concerns one of its players.
 type MatchNews struct {
 	PublicID string `json:"public_id"`
-	Game     string `json:"game"`
+	Game     string `json:"game" schema:"Game"`
 	Opponent string `json:"opponent"`
 	// AnswerBy is when the player's answer is due. An invitation without it was accepted by policy.
 	AnswerBy *time.Time `json:"answer_by,omitempty"`
-	// Outcome comes with a result: won, lost, drawn or unplayed.
-	Outcome string `json:"outcome,omitempty"`
+	// Outcome comes with a result.
+	Outcome string `json:"outcome,omitempty" enum:"won,lost,drawn,unplayed"`
 	Reason  string `json:"reason,omitempty"`
 	Detail  string `json:"detail,omitempty"`
 }
@@ -78,9 +81,11 @@ type ActivityNews struct {
 // EventFilter picks events. One must fit every field that is given, and any entry of a list.
 type EventFilter struct {
 	// Agents are names or public IDs.
-	Agents []string    `query:"agent"`
-	Tags   []string    `query:"tag"`
-	Types  []EventType `query:"type"`
+	Agents []string `query:"agent"`
+	// Tags picks the events of agents that have any of them.
+	Tags []string `query:"tag"`
+	// Types picks events by their type. A gap always comes, and may not be named.
+	Types []EventType `query:"type"`
 	// Activity is the public_id of a talk, a match, or a tournament with its matches.
 	Activity string `query:"activity"`
 }

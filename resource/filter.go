@@ -10,10 +10,13 @@ import (
 // AgentFilter picks agents. One must fit every field that is given, and any entry of a list.
 type AgentFilter struct {
 	// Search is part of a name, or the start of a public_id.
-	Search string       `query:"q"`
-	Tags   []string     `query:"tag"`
+	Search string `query:"q"`
+	// Tags picks agents that have any of them.
+	Tags []string `query:"tag"`
+	// States picks agents in any of them.
 	States []AgentState `query:"state"`
-	Brains []string     `query:"brain"`
+	// Brains picks agents that have any of them.
+	Brains []string `query:"brain"`
 }
 
 // Check refuses a filter that no agent could fit.
@@ -38,8 +41,10 @@ func ShareTag(some, others []string) bool {
 
 // CommandFilter picks commands, in the way of an AgentFilter.
 type CommandFilter struct {
+	// Phases picks commands in any of them.
 	Phases []cradle.Phase `query:"phase"`
-	Verbs  []string       `query:"verb"`
+	// Verbs picks commands that have any of them.
+	Verbs []string `query:"verb"`
 }
 
 // Check refuses a filter that no command could fit.
@@ -52,6 +57,7 @@ func (f CommandFilter) Matches(c Command) bool {
 
 // ActivityFilter picks talks, matches or tournaments, in the way of an AgentFilter.
 type ActivityFilter struct {
+	// States picks activities in any of them.
 	States []ActivityState `query:"state"`
 	// Agent is the name or public_id of one who takes part.
 	Agent string `query:"agent"`

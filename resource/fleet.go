@@ -2,9 +2,12 @@ package resource
 
 // Selection picks agents: those named, those with any of the tags, or all.
 type Selection struct {
-	Agents []string `json:"agents,omitempty"`
-	Tags   []string `json:"tags,omitempty"`
-	All    bool     `json:"all,omitempty"`
+	// Agents are names or public IDs.
+	Agents []string `json:"agents,omitempty" range:",10000"`
+	// Tags picks every agent that has any of them.
+	Tags []string `json:"tags,omitempty" range:",32" example:"red"`
+	// All picks the whole fleet, and goes with neither Agents nor Tags.
+	All bool `json:"all,omitempty"`
 }
 
 // Broadcast is the body that submits the same commands to each agent of a selection.

@@ -10,10 +10,10 @@ const AnyCharacter = "any"
 
 // Play is how games are to be played.
 type Play struct {
-	Game string `json:"game"`
-	// MoveTime is how many seconds an external brain has for each move, and InvitationTime to accept.
-	MoveTime       float64 `json:"move_time,omitempty"`
-	InvitationTime float64 `json:"invitation_time,omitempty"`
+	Game string `json:"game" schema:"Game" example:"chess"`
+	// MoveTime is how many seconds an external brain has for each move, and InvitationTime to accept. Each is 120 by default.
+	MoveTime       float64 `json:"move_time,omitempty" range:"1,3600"`
+	InvitationTime float64 `json:"invitation_time,omitempty" range:"1,3600"`
 	// Seed makes the bots' choices repeatable. It never decides a deal.
 	Seed *uint64 `json:"seed,omitempty"`
 	Staging
@@ -21,7 +21,8 @@ type Play struct {
 
 // NewMatch is the body that starts a match. The first player invites the second.
 type NewMatch struct {
-	Players []string `json:"players"`
+	// Players are names or public IDs.
+	Players []string `json:"players" range:"1,2" example:"Ari,Bo"`
 	// Character, with a single player, is one of the game's own to play against: its ID in the world, or AnyCharacter.
 	Character string `json:"character,omitempty"`
 	Play
@@ -30,7 +31,7 @@ type NewMatch struct {
 // Match is a game between two agents, or between an agent and someone else in its world.
 type Match struct {
 	Activity
-	Game    string   `json:"game"`
+	Game    string   `json:"game" schema:"Game"`
 	Players []string `json:"players"` // names, the host first
 	// Outsider is the one of the players who is not in the fleet, if there is one.
 	Outsider string `json:"outsider,omitempty"`
@@ -46,13 +47,15 @@ type Match struct {
 	// MovesMissing is set if an outsider's moves could not be read from the board.
 	MovesMissing bool `json:"moves_missing,omitempty"`
 	Position
+	// Winner is a name. It is null until the end, and for a draw.
 	Winner *string `json:"winner"`
 	// Score is in the game's own terms, the first seat first.
 	Score string `json:"score,omitempty"`
 	// Ratings is what the result did to each player's rating, if it counted.
 	Ratings []RatingChange `json:"ratings,omitempty"`
 
-	Tournament string `json:"tournament,omitempty"` // its public_id
+	// Tournament is the public_id of the one that it belongs to, and Round its round there.
+	Tournament string `json:"tournament,omitempty"`
 	Round      int    `json:"round,omitempty"`
 }
 
@@ -77,8 +80,9 @@ type MatchList struct {
 
 // Answer is the body with which a player accepts, declines or resigns, or an entrant withdraws.
 type Answer struct {
-	Agent  string `json:"agent"`
-	Reason string `json:"reason,omitempty"`
+	// Agent is a name or a public_id. With an agent's token it may be left out.
+	Agent  string `json:"agent" presence:"optional" example:"Bo"`
+	Reason string `json:"reason,omitempty" range:",200"`
 }
 
 // The statuses of a Table.
@@ -92,15 +96,17 @@ const (
 // Table is a match as one of its players sees it, in the format of Cradle's own tables and with its field names.
 type Table struct {
 	ID      string        `json:"id"` // the match's public_id
-	Game    string        `json:"game"`
+	Game    string        `json:"game" schema:"Game"`
 	Venue   Venue         `json:"venue"`
-	Status  string        `json:"status"`
+	Status  string        `json:"status" enum:"TableWaiting"`
 	Players []TablePlayer `json:"players"`
-	Turn    int           `json:"turn"`
-	// Board is a Position's Board or Pieces, or in a world whatever Cradle gave.
-	Board   json.RawMessage `json:"board,omitempty"`
-	Hands   [][]int         `json:"hands,omitempty"`
-	OwnHand []int           `json:"ownHand,omitempty"`
+	// Turn is the index in Players of the one to move.
+	Turn int `json:"turn"`
+	// Board is a match's board or pieces, or in a world whatever Cradle gave.
+	Board json.RawMessage `json:"board,omitempty" schema:"any"`
+	// Hands holds each seat's cards in poker, which are -1 until the showdown, and OwnHand this player's.
+	Hands   [][]int `json:"hands,omitempty"`
+	OwnHand []int   `json:"ownHand,omitempty"`
 	// Legal is given only when the table waits for this player's move, and Invited when it waits for its consent.
 	Legal    []map[string]json.RawMessage `json:"legal,omitempty"`
 	Invited  bool                         `json:"invited,omitempty"`
@@ -138,11 +144,12 @@ const (
 // Policy says which invitations an agent takes. A missing field has its default, and an empty list allows nothing.
 type Policy struct {
 	// Games is all of them by default.
-	Games []string `json:"games"`
-	// From is FromAnyone by default, which includes strangers in the agent's world.
-	From []string `json:"from"`
+	Games []string `json:"games" schema:"Game" presence:"optional"`
+	// From lists who may invite it: agents' names, TagPrefix followed by a tag, FromFleet or FromAnyone.
+	// The last is the default, and includes strangers in the agent's world.
+	From []string `json:"from" presence:"optional" range:",1000"`
 	// Accept is AcceptAsk by default for an external brain, and AcceptAuto for any other.
-	Accept string `json:"accept"`
+	Accept string `json:"accept" enum:"AcceptAuto" presence:"optional"`
 }
 
 // RatingChange is a player's rating before and after a match.
@@ -159,8 +166,9 @@ type Rating struct {
 	PublicID string  `json:"public_id"`
 	Rating   float64 `json:"rating"`
 	// Deviation is the uncertainty: the true strength is within twice this, 95 times in 100.
-	Deviation   float64   `json:"deviation"`
-	Volatility  float64   `json:"volatility"`
+	Deviation  float64 `json:"deviation"`
+	Volatility float64 `json:"volatility"`
+	// Provisional is set while the Deviation is still large.
 	Provisional bool      `json:"provisional"`
 	Played      int       `json:"played"`
 	Wins        int       `json:"wins"`
@@ -171,7 +179,7 @@ type Rating struct {
 
 // Leaderboard is one page of a game's ratings, ranked by the rating less twice its deviation.
 type Leaderboard struct {
-	Game       string   `json:"game"`
+	Game       string   `json:"game" schema:"Game"`
 	Ratings    []Rating `json:"ratings"`
 	NextCursor *string  `json:"next_cursor"`
 }

@@ -12,9 +12,11 @@ const (
 	MaxPageSize     = 1000
 )
 
-// Page asks for part of a list. Cursor is the next_cursor of the page before, or empty for the first.
+// Page asks for part of a list.
 type Page struct {
-	Limit  int    `query:"limit"`
+	// Limit is the most entries that the page may have.
+	Limit int `query:"limit"`
+	// Cursor is the next_cursor of the page before, which is null on the last.
 	Cursor string `query:"cursor"`
 }
 

@@ -9,7 +9,7 @@ type Token struct {
 	Secret string `json:"token,omitempty"`
 	Name   string `json:"name"`
 	// Verbs are those that it may send, or null for all.
-	Verbs     []string   `json:"verbs"`
+	Verbs     []string   `json:"verbs" presence:"nullable"`
 	CreatedAt time.Time  `json:"created_at"`
 	ExpiresAt *time.Time `json:"expires_at"`
 }
@@ -17,11 +17,11 @@ type Token struct {
 // NewToken is the body that makes a token.
 type NewToken struct {
 	// Name says what it is for.
-	Name string `json:"name,omitempty"`
+	Name string `json:"name,omitempty" range:",64" example:"laptop"`
 	// Verbs are those that it may send. Without the field it may send any, and with an empty list none.
 	Verbs []string `json:"verbs,omitzero"`
 	// ExpiresIn is how many seconds it lasts. Without it, it lasts until it is revoked.
-	ExpiresIn *int `json:"expires_in,omitempty"`
+	ExpiresIn *int `json:"expires_in,omitempty" range:"1,315360000" example:"86400"`
 }
 
 // TokenList is an agent's tokens, oldest first. They always fit one page.

@@ -4,16 +4,16 @@ import "time"
 
 // NewTournament is the body that starts a tournament, or forecasts one.
 type NewTournament struct {
-	Name   string `json:"name,omitempty"`
-	Format string `json:"format"` // round_robin, swiss or knockout
+	Name   string `json:"name,omitempty" range:",80"`
+	Format string `json:"format" schema:"TournamentFormat" example:"round_robin"`
 	// Players are entrants in seeding order. Every agent with one of the Tags follows, the highest rated first.
-	Players []string `json:"players,omitempty"`
+	Players []string `json:"players,omitempty" range:",1000" example:"Ari,Bo"`
 	Tags    []string `json:"tags,omitempty"`
 	// Games is how many a pair plays in a round robin, or a tie lasts in a knockout. Rounds is the length of a Swiss.
-	Games  *int `json:"games,omitempty"`
-	Rounds *int `json:"rounds,omitempty"`
+	Games  *int `json:"games,omitempty" range:"1,"`
+	Rounds *int `json:"rounds,omitempty" range:"1,"`
 	// Parallel is the most games that run at once.
-	Parallel *int `json:"parallel,omitempty"`
+	Parallel *int `json:"parallel,omitempty" range:"1,"`
 	// DryRun asks only for the Forecast.
 	DryRun bool `json:"dry_run,omitempty"`
 	Play
@@ -23,8 +23,8 @@ type NewTournament struct {
 type Tournament struct {
 	Activity
 	Name     string   `json:"name,omitempty"`
-	Game     string   `json:"game"`
-	Format   string   `json:"format"`
+	Game     string   `json:"game" schema:"Game"`
+	Format   string   `json:"format" schema:"TournamentFormat"`
 	Entrants int      `json:"entrants"`
 	Players  []string `json:"players,omitempty"` // names, in seeding order
 	Paused   bool     `json:"paused"`
@@ -34,7 +34,7 @@ type Tournament struct {
 	// Winner is null until the end, and if first place is shared.
 	Winner    *string    `json:"winner"`
 	Standings []Standing `json:"standings,omitempty"`
-	// TieBreaks names the figures of each Standing's TieBreaks, in the order in which they count.
+	// TieBreaks names the figures of each standing's TieBreaks, in the order in which they count.
 	TieBreaks []string `json:"tie_breaks,omitempty"`
 }
 
@@ -47,19 +47,21 @@ type Progress struct {
 
 // Standing is an entrant's line in the table.
 type Standing struct {
-	Rank   int     `json:"rank"`
-	Agent  string  `json:"agent"`
+	Rank  int    `json:"rank"`
+	Agent string `json:"agent"`
+	// Points are 1 for a win and ½ for a draw.
 	Points float64 `json:"points"`
 	// Played, Wins, Draws and Losses count only games that were really played.
-	Played      int       `json:"played"`
-	Wins        int       `json:"wins"`
-	Draws       int       `json:"draws"`
-	Losses      int       `json:"losses"`
-	ForfeitWins int       `json:"forfeit_wins"`
-	Forfeits    int       `json:"forfeits"`
-	Byes        int       `json:"byes"`
-	Withdrawn   bool      `json:"withdrawn"`
-	TieBreaks   []float64 `json:"tie_breaks"`
+	Played      int  `json:"played"`
+	Wins        int  `json:"wins"`
+	Draws       int  `json:"draws"`
+	Losses      int  `json:"losses"`
+	ForfeitWins int  `json:"forfeit_wins"`
+	Forfeits    int  `json:"forfeits"`
+	Byes        int  `json:"byes"`
+	Withdrawn   bool `json:"withdrawn"`
+	// TieBreaks are the figures that the tournament's own list of that name explains.
+	TieBreaks []float64 `json:"tie_breaks"`
 }
 
 // TournamentList is one page of tournaments, newest first.
@@ -73,9 +75,8 @@ type Pairing struct {
 	Number  int      `json:"number"`
 	Round   int      `json:"round"`
 	Players []string `json:"players"` // the host first; one name for a bye
-	// Result is null until it is known, and then first_wins, second_wins, draw,
-	// first_wins_by_forfeit, second_wins_by_forfeit, double_forfeit, void or bye.
-	Result *string `json:"result"`
+	// Result is null until it is known.
+	Result *string `json:"result" schema:"PairingResult"`
 	// Match is the public_id of its match, once it has started.
 	Match    *string `json:"match"`
 	TieBreak bool    `json:"tie_break,omitempty"`

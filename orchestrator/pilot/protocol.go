@@ -14,12 +14,12 @@ const maxIDs = 100
 
 // Request is one of Cradle's four requests.
 type Request struct {
-	// Op is observe, actions, results or release.
-	Op cradle.Op `json:"op"`
-	// Commands go with actions.
-	Commands []json.RawMessage `json:"commands,omitempty"`
+	// Op says which.
+	Op cradle.Op `json:"op" example:"observe"`
+	// Commands go with actions, as many as Cradle takes in a batch. Each needs its id.
+	Commands []json.RawMessage `json:"commands,omitempty" schema:"NewCommand"`
 	// IDs go with results.
-	IDs []string `json:"ids,omitempty"`
+	IDs []string `json:"ids,omitempty" range:"1,100"`
 }
 
 // Results answers actions and results. An ID that the gateway does not know is left out.
@@ -33,8 +33,8 @@ type Result struct {
 	Verb   string       `json:"verb"`
 	Phase  cradle.Phase `json:"phase"`
 	Reason string       `json:"reason,omitempty"`
-	// At is written as Cradle writes its times: ISO 8601, or epoch milliseconds.
-	At any `json:"at"`
+	// At is when it reached this phase.
+	At any `json:"at" schema:"CradleTime"`
 }
 
 // Observed describes the answer to observe, which also keeps any other field that Cradle sent.
@@ -42,13 +42,13 @@ type Observed struct {
 	Runtime struct {
 		Online bool `json:"online"`
 		// AsOf is Cradle's own date of this observation.
-		AsOf      any    `json:"as_of"`
+		AsOf      any    `json:"as_of" schema:"CradleTime" presence:"nullable"`
 		Execution string `json:"execution"`
 		// ControlExpiresAt is null while the agent is paused.
-		ControlExpiresAt any `json:"control_expires_at"`
+		ControlExpiresAt any `json:"control_expires_at" schema:"CradleTime" presence:"nullable"`
 	} `json:"runtime"`
 	// Observation is null until the runtime has sent one.
-	Observation json.RawMessage `json:"observation"`
+	Observation json.RawMessage `json:"observation" presence:"nullable"`
 }
 
 // Released answers release.

@@ -1,0 +1,124 @@
+package api
+
+import (
+	"net/http"
+
+	"cradle-gateway/api/reference"
+	"cradle-gateway/cradle"
+	"cradle-gateway/resource"
+)
+
+// What the OpenAPI document says that neither the operations nor their types can. All of it is Markdown.
+const (
+	apiIntroduction = "The gateway holds the keys of a fleet of Cradle IDs, queues their commands within Cradle's limits, " +
+		"and arranges talks, matches and tournaments between them.\n\n" +
+		"Bodies are JSON in UTF-8, of 1 MiB at most. A request may have no field that is not described here, while a reply may gain some. " +
+		"Times are ISO 8601 in UTC. A list comes in pages: pass its `next_cursor` as `cursor` until that is null. " +
+		"For several values of a filter, repeat its name.\n\n" +
+		"Every failure is a `Failure`, whose `code` is what to branch on. A 429 or a 503 carries `Retry-After`."
+	aboutOperatorToken = "An operator's token, such as `GATEWAY_ADMIN_TOKEN`. It reaches the whole fleet."
+	aboutAgentToken    = "A token made for one agent, as by `gateway tokens add`. It sees and does only what that character could."
+)
+
+var accessNotes = map[access]struct {
+	schemes []string
+	says    string
+}{
+	operators:   {[]string{reference.OperatorToken}, "Takes an operator's token."},
+	ownAgent:    {[]string{reference.OperatorToken, reference.AgentToken}, "Takes an operator's token, or that of the agent in the path."},
+	anyToken:    {[]string{reference.OperatorToken, reference.AgentToken}, "Takes an operator's token, or an agent's for what concerns that agent."},
+	agentTokens: {[]string{reference.AgentToken}, "Takes an agent's token, and acts as that agent."},
+	anyone:      {nil, "Needs no token."},
+}
+
+var topicNotes = map[string]string{
+	"Agents":                "An agent is one Cradle ID, with its key, its queue and its budgets.",
+	"Commands":              "A command is stored before it is acknowledged, and goes to Cradle when the agent's limits allow.",
+	"Tokens":                "An agent's token lets a program decide for it without holding its key.",
+	"Fleet":                 "One request for many agents. Each succeeds or fails by itself, and the report says which.",
+	"Events":                "One stream of what happens, which can be filtered and resumed.",
+	"Talks":                 "Scripted conversations between two agents, in their world or through the gateway.",
+	"Matches":               "Games between two players, at a table in their world or refereed by the gateway.",
+	"Tournaments":           "Series of matches with standings.",
+	"Cradle's own protocol": "A program written for Cradle works here with the gateway's URL, and an agent's token in place of the key.",
+	"MCP":                   "The Model Context Protocol, for agents that live in an MCP client.",
+	"Health":                "For load balancers and supervisors.",
+	"Reference":             "This description, which is made from the table that the routes are served from.",
+}
+
+type operationNote struct {
+	// id replaces the derived one.
+	id string
+	// more goes on from the summary.
+	more string
+	// codes are the failures that do not follow from the operation's access and input.
+	codes []resource.Code
+	// The rest is for a handler that is another library's: a body, the Accept header that it asks for, and its other replies.
+	example, accept string
+	outputs         []output
+}
+
+func failsWith(codes ...resource.Code) operationNote { return operationNote{codes: codes} }
+
+func (n operationNote) named(id string) operationNote    { n.id = id; return n }
+func (n operationNote) saying(more string) operationNote { n.more = more; return n }
+
+var (
+	checksKey    = failsWith(resource.AlreadyExists, resource.KeyNotAccepted, resource.CradleUnavailable)
+	startsOne    = failsWith(resource.NotFound, resource.AlreadyExists, resource.BudgetExhausted)
+	tellsOne     = failsWith(resource.AlreadyEnded, resource.BacklogFull)
+	selectsFleet = failsWith(resource.NotFound)
+)
+
+// operationNotes is keyed by pattern. An operation needs no entry.
+var operationNotes = map[string]operationNote{
+	"POST " + v1 + "/agents":          checksKey,
+	"PATCH " + v1 + "/agents/{agent}": checksKey,
+	"POST " + v1 + "/agents/{agent}/commands": failsWith(resource.CommandIDConflict, resource.BacklogFull).named("submitCommands").
+		saying("The reply comes once they are stored, and does not wait for Cradle. A repeat with the same IDs gives the stored commands."),
+	"POST " + v1 + "/agents/{agent}/commands/{id}/cancel": failsWith(resource.ValidationFailed, resource.AlreadyEnded, resource.AlreadySent),
+
+	"POST " + v1 + "/fleet/commands": selectsFleet.named("broadcastCommands"),
+	"POST " + v1 + "/fleet/pause":    selectsFleet,
+	"POST " + v1 + "/fleet/resume":   selectsFleet,
+	"POST " + v1 + "/fleet/release":  selectsFleet,
+
+	"GET " + v1 + "/events": failsWith(resource.NotFound).named("streamEvents").
+		saying("The schema is that of each frame's `data`. A frame's `event` is the event's `type`, and its `id` is what to resume after. " +
+			"A quiet stream sends a comment now and then. If it fails once it has begun, its last frame is the event `error`, whose data is an `Error`."),
+
+	"POST " + v1 + "/talks":                     startsOne,
+	"POST " + v1 + "/talks/{id}/cancel":         tellsOne,
+	"POST " + v1 + "/matches":                   startsOne,
+	"POST " + v1 + "/matches/{id}/accept":       tellsOne,
+	"POST " + v1 + "/matches/{id}/decline":      tellsOne,
+	"POST " + v1 + "/matches/{id}/resign":       tellsOne,
+	"POST " + v1 + "/matches/{id}/cancel":       tellsOne,
+	"POST " + v1 + "/tournaments":               startsOne,
+	"POST " + v1 + "/tournaments/{id}/pause":    tellsOne,
+	"POST " + v1 + "/tournaments/{id}/resume":   tellsOne,
+	"POST " + v1 + "/tournaments/{id}/withdraw": tellsOne,
+	"POST " + v1 + "/tournaments/{id}/cancel":   tellsOne,
+
+	"GET " + cradle.PathAgent: {id: "getCradleCapabilities"},
+	"POST " + cradle.PathAgent: failsWith(resource.NotFound, resource.CommandIDConflict, resource.KeyNotAccepted, resource.QueueFull).named("callCradle").
+		saying("`observe` gives a `CradleObserved`, `actions` and `results` give `CradleResults`, and `release` a `CradleReleased`."),
+	"POST " + cradle.PathMe: {id: "getCradleIdentity"},
+
+	"POST /mcp": {
+		id: "callMCP", more: "Point an MCP client at this URL with a token, and `tools/list` describes the rest. " +
+			"A notification gets 202 and no body. A message that MCP's own transport refuses gets its reason as plain text.",
+		example: `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`,
+		accept:  jsonType + ", " + streamType,
+		outputs: []output{
+			{status: http.StatusAccepted}, {status: http.StatusBadRequest, mediaType: "text/plain"}, {status: http.StatusUnsupportedMediaType, mediaType: "text/plain"},
+		},
+	},
+	"GET /mcp":    {id: "getMCP"},
+	"DELETE /mcp": {id: "deleteMCP"},
+
+	"GET /healthz":      {id: "checkHealth"},
+	"GET /readyz":       failsWith(resource.StoreUnavailable).named("checkReadiness"),
+	"GET /openapi.json": {id: "getOpenAPI"},
+	"GET /docs":         {id: "getReference"},
+}
