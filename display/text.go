@@ -4,6 +4,7 @@ package display
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -21,13 +22,30 @@ const (
 func Safe(text string) string {
 	var safe strings.Builder
 	for _, r := range text {
-		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
+		if steers(r) {
 			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			safe.WriteRune(r)
 		}
 	}
 	return safe.String()
+}
+
+// SafeJSON escapes those of the same characters that JSON lets stand in a string. The value stays the same.
+func SafeJSON(encoded string) string {
+	var safe strings.Builder
+	for _, r := range encoded {
+		if r > '~' && steers(r) {
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}
+
+func steers(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }
 
 // table is rows of equal length. It aligns by terminal cells, of which Hangul takes two a letter.

@@ -1,0 +1,60 @@
+package display
+
+import (
+	"cmp"
+	"fmt"
+
+	"cradle-gateway/resource"
+)
+
+// Event draws an event as one line.
+func Event(e resource.Event) string {
+	return Safe(fmt.Sprintf("%s  %-10s  %s  %s", moment(&e.At), e.Type, cmp.Or(e.Agent, e.AgentID, absent), news(e))) + "\n"
+}
+
+func news(e resource.Event) string {
+	switch {
+	case e.Type == resource.EventGap:
+		return "events were missed here, and are no longer kept"
+	case e.Command != nil:
+		return fmt.Sprintf("%s %s %s", e.Command.Verb, e.Command.ID, withReason(string(e.Command.Phase), &e.Command.Reason))
+	case e.Speech != nil:
+		return spoken(*e.Speech)
+	case e.Match != nil:
+		return matchNews(*e.Match)
+	case e.Activity != nil:
+		a := e.Activity
+		return withDetail(fmt.Sprintf("%s/%s %s", a.Kind, a.PublicID, withReason(string(a.State), &a.Reason)), a.Detail)
+	default:
+		return cmp.Or(string(e.State), e.Change)
+	}
+}
+
+func spoken(line resource.Speech) string {
+	who := "heard " + line.Speaker
+	if line.Own {
+		who = "said"
+	}
+	if line.Source == resource.SourceRelay {
+		who += " (relayed)"
+	}
+	return withDetail(who, line.Text)
+}
+
+func matchNews(m resource.MatchNews) string {
+	text := fmt.Sprintf("%s with %s, match %s", m.Game, m.Opponent, m.PublicID)
+	if m.AnswerBy != nil {
+		text += ", answer by " + moment(m.AnswerBy)
+	}
+	if m.Outcome != "" {
+		text += ", " + withReason(m.Outcome, &m.Reason)
+	}
+	return withDetail(text, m.Detail)
+}
+
+func withDetail(text, detail string) string {
+	if detail == "" {
+		return text
+	}
+	return text + ": " + detail
+}
