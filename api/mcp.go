@@ -1,0 +1,30 @@
+package api
+
+import (
+	"encoding/json"
+	"net/http"
+	"reflect"
+
+	"github.com/gin-gonic/gin"
+
+	"cradle-gateway/api/mcp"
+	"cradle-gateway/resource"
+)
+
+func (s Services) mcpOperations() []operation {
+	server := mcp.NewServer(s.Pilots, s.Talks, s.Tournaments)
+	onlyPost := writes(func(_ call, _ struct{}, g *gin.Context) error {
+		g.Header("Allow", http.MethodPost)
+		reply(g, http.StatusMethodNotAllowed, resource.Failure{Error: resource.Invalid("method", "must be POST: this MCP server keeps no sessions or streams")})
+		return nil
+	}, jsonOutput[resource.Failure](http.StatusMethodNotAllowed))
+	return group("MCP", mcp.Path,
+		operation{"POST ", anyToken, "Answer a JSON-RPC message of the Model Context Protocol, over streamable HTTP",
+			writes(func(c call, in bodyOnly[json.RawMessage], g *gin.Context) error {
+				keepPrivate(g)
+				return server.Serve(c, c.caller, in.Body, g.Writer, g.Request)
+			}, output{http.StatusOK, jsonType, reflect.TypeFor[json.RawMessage]()})},
+		operation{"GET ", anyToken, "Say that there is no stream of messages from the server", onlyPost},
+		operation{"DELETE ", anyToken, "Say that there is no session to end", onlyPost},
+	)
+}
