@@ -1,0 +1,114 @@
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"cradle-gateway/gatewaytest"
+	"cradle-gateway/keys"
+	"cradle-gateway/redistest"
+	"cradle-gateway/resource"
+	"cradle-gateway/sandbox"
+)
+
+func TestTheTypeScriptClientPlaysAGame(t *testing.T) {
+	t.Parallel()
+	runtime := redistest.Program(t, "node")
+	if _, err := os.Stat("testdata/mcp/node_modules"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("needs `make mcp-client`")
+	}
+	for transport, args := range map[string][]string{"http": {"Bo"}, "stdio": {"Bo", program}} {
+		t.Run(transport, func(t *testing.T) {
+			s := newSite(t, sandbox.Options{Limits: gatewaytest.Roomy})
+			n := s.serve()
+			ada := s.add(sandbox.Character{Name: "Ada"})[0]
+			s.add(sandbox.Character{Name: "Bo"})
+			_, err := n.ChangeAgent(t.Context(), "Ada", resource.AgentChange{Brain: new(resource.BrainExternal)})
+			require.NoError(t, err)
+			token, err := n.IssueToken(t.Context(), "Ada", resource.NewToken{})
+			require.NoError(t, err)
+
+			ctx, cancel := context.WithTimeout(t.Context(), gatewaytest.Patience)
+			defer cancel()
+			script := exec.CommandContext(ctx, runtime, append([]string{"testdata/mcp/play.js"}, args...)...)
+			script.Env = []string{"GATEWAY_URL=" + n.url, "GATEWAY_TOKEN=" + token.Secret}
+			output, err := script.CombinedOutput()
+			require.NoError(t, err, "%s", output)
+			require.Equal(t, transport == "stdio", bytes.Contains(output, []byte("with GATEWAY_TOKEN: an agent's token")))
+
+			match, err := n.Match(t.Context(), regexp.MustCompile(`"(?:match|public_id)":"(\w+)"`).FindStringSubmatch(string(output))[1], 0)
+			require.NoError(t, err)
+			require.Equal(t, resource.Finished, match.State)
+			require.GreaterOrEqual(t, len(match.Moves), 7)
+			require.Len(t, s.ledger(ada).Commands, 1)
+			require.EqualValues(t, "completed", s.ledger(ada).Commands[0].Phase)
+		})
+	}
+}
+
+func TestTheMCPCommandExplainsItselfOnStderr(t *testing.T) {
+	s := newSite(t, sandbox.Options{})
+	n := s.serve()
+	run := func() (string, error) {
+		var stderr strings.Builder
+		cmd := s.command("mcp")
+		cmd.Stderr = &stderr
+		stdout, err := cmd.Output()
+		require.Empty(t, stdout)
+		return stderr.String(), err
+	}
+	told, err := run()
+	require.NoError(t, err, told)
+	require.Regexp(t, `admin\.token.*the whole fleet`, told)
+
+	s.env["GATEWAY_TOKEN"] = keys.NewToken()
+	told, err = run()
+	require.Error(t, err)
+	require.Contains(t, told, "(UNAUTHENTICATED); the token came from GATEWAY_TOKEN")
+
+	require.NoError(t, n.stop())
+	told, err = run()
+	require.Error(t, err)
+	require.Contains(t, told, "no gateway answers at "+n.url)
+}
+
+// BenchmarkMCP times tool calls, and the same work through REST, one at a time.
+func BenchmarkMCP(b *testing.B) {
+	bn := newBench(b)
+	const id = "00000000-0000-4000-8000-000000000001"
+	_, err := bn.AddAgent(b.Context(), resource.NewAgent{Name: "Ada", Key: "key-" + id})
+	require.NoError(b, err)
+	_, err = bn.Pause(b.Context(), "Ada")
+	require.NoError(b, err)
+	tool := func(name, arguments string) string {
+		return `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"` + name + `","arguments":` + arguments + `}}`
+	}
+	for _, c := range []struct{ name, method, path, body, reply string }{
+		{"why/rest", "GET", "/api/v1/agents/Ada/inspector", "", "is paused"},
+		{"why/mcp", "POST", "/mcp", tool("why", `{"agent":"Ada"}`), "is paused"},
+		{"act/rest", "POST", "/api/v1/agents/Ada/commands", `{"commands":[{"id":"a","verb":"rest"}]}`, "pending"},
+		{"act/mcp", "POST", "/mcp", tool("act", `{"agent":"Ada","id":"a","verb":"rest","seconds":0}`), "pending"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			for b.Loop() {
+				request, err := http.NewRequestWithContext(b.Context(), c.method, bn.url+c.path, strings.NewReader(c.body))
+				require.NoError(b, err)
+				request.Header = http.Header{"Authorization": {"Bearer " + bn.token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+				reply, err := http.DefaultClient.Do(request)
+				require.NoError(b, err)
+				body, _ := io.ReadAll(reply.Body)
+				require.NoError(b, reply.Body.Close())
+				require.Contains(b, string(body), c.reply)
+			}
+		})
+	}
+}
