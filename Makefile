@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build demo generate check test simulate lint vet check-format check-modules check-generated check-compose
+.PHONY: help build demo generate check test simulate lint vet check-format check-python check-modules check-generated check-compose mcp-client check-mcp-client
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -10,10 +10,14 @@ build: ## Build bin/gateway
 demo: ## Run a sample fleet on the sandbox
 	go run ./cmd/gateway demo
 
-generate: ## Regenerate Go code from the templ files
+generate: ## Regenerate Go code from the templ files, and the API's descriptions from Go comments
 	go tool templ generate
+	go generate ./api/reference
 
-check: test simulate lint vet check-format check-modules check-generated check-compose ## Run every target below, as CI does
+mcp-client: ## Install the TypeScript MCP client, without which its test is skipped
+	npm ci --prefix e2e/testdata/mcp --ignore-scripts --no-audit --no-fund
+
+check: test simulate lint vet check-format check-python check-modules check-generated check-compose check-mcp-client ## Run every target below, as CI does
 
 test: ## Run the tests with the race detector
 	go test -race ./...
@@ -30,12 +34,21 @@ vet: ## Run go vet
 check-format: ## Fail if gofmt would change a file
 	@unformatted="$$(gofmt -l .)" && test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
 
+check-python: ## Lint and type-check the Python example
+	ruff check --no-cache examples/python
+	ruff format --no-cache --diff examples/python
+	mypy --strict --python-version 3.10 --cache-dir /dev/null examples/python
+
 check-modules: ## Fail if go.mod or go.sum is untidy
 	go mod tidy -diff
 
-check-generated: ## Fail if generated templ code is stale
+check-generated: ## Fail if generated templ code or the API's descriptions are stale
+	go run -C api/reference ./harvest -check
 	go tool templ generate -check -keep-orphaned-files
 	@find . -name '*_templ.go' | while read -r file; do test -f "$${file%_templ.go}.templ" || { echo "$$file has no source"; exit 1; }; done
 
 check-compose: ## Fail if docker-compose.yml is invalid
 	docker-compose config --quiet
+
+check-mcp-client: ## Type-check the script that drives the TypeScript MCP client
+	npm run --prefix e2e/testdata/mcp check

@@ -37,7 +37,8 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 func (s Services) operations() []operation {
 	return slices.Concat(
 		s.agentOperations(), s.commandOperations(), s.tokenOperations(), s.fleetOperations(), s.eventOperations(),
-		s.talkOperations(), s.matchOperations(), s.tournamentOperations(), s.cradleOperations(), s.healthOperations(),
+		s.talkOperations(), s.matchOperations(), s.tournamentOperations(), s.cradleOperations(), s.mcpOperations(), s.healthOperations(),
+		s.referenceOperations(),
 	)
 }
 
