@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/csv"
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -116,4 +117,69 @@ func TestAnExternalPlayerPlaysFromTheCommandLine(t *testing.T) {
 	s.must("", "matches", "resign", id, "보라")
 	require.Regexp(t, `(?s)RESIGNED.*Winner +Ari\nRatings +Ari 1662 \(\+162\), 보라 1338 \(-162\)`, s.must("", "matches", "show", id, "--wait"))
 	require.Regexp(t, `(?s)\[Black "보라"\].*1\. \S+ e5 .*1-0`, s.must("", "matches", "record", id))
+}
+
+func TestTheCommandLineRunsAFleet(t *testing.T) {
+	s := newSite(t, sandbox.Options{})
+	s.env["GATEWAY_REDIS"] = redistest.StartTCP(t).URL()
+	s.serve()
+	s.enrol([]string{"Ari", "보라"}, "--tag", "club")
+	s.enrol([]string{"Cleo"})
+	require.Equal(t, []string{"club", "new"}, printed[resource.Agent](s, "agents", "retag", "Ari", "--add", "new,CLUB").Tags)
+	require.Equal(t, []string{"club"}, printed[resource.Agent](s, "agents", "retag", "Ari", "--remove", "NEW").Tags)
+
+	require.Contains(t, s.must("", "agents", "pause", "--tag", "club"), "2 paused, 0 failed")
+	require.Len(t, printed[resource.AgentList](s, "agents", "--state", "paused").Agents, 2)
+	s.must("", "send", "Ari", "rest", "--id", "c1")
+	for range 2 {
+		require.Regexp(t, `보라 +queued c1\nAri +failed \(COMMAND_ID_CONFLICT\)`, s.refused("send", "--tag", "club", "say", "text=hi", "--id", "c1"))
+	}
+	require.Len(t, printed[resource.CommandList](s, "commands", "보라", "--verb", "say").Commands, 1)
+	require.Equal(t, "Ari is paused until an operator resumes it, with 1 command held.\n", s.must("", "why", "Ari"))
+	require.Contains(t, s.must("", "cancel", "Ari", "c1"), "cancelled (CANCELLED)")
+	s.must("", "agents", "resume", "Ari", "보라")
+	require.Contains(t, s.must("", "send", "--all", "say", "text=all", "--wait"), "3 completed, 0 failed")
+	require.Regexp(t, `(?s)received.*sent.*ended`, s.must("", "why", "보라", "c1"))
+	require.Regexp(t, `Cleo +failed \(NO_TARGET\)(.|\n)*0 completed, 3 failed`, s.refused("send", "--all", "talk", "target=nobody", "--wait"))
+
+	talk := printed[resource.Talk](s, "talk", "Ari", "Cleo", "hello", "--venue", "gateway", "--wait")
+	require.Contains(t, s.must("", "why", talk.PublicID), "It ended as finished")
+	require.Contains(t, s.refused("why", "nobody"), "no agent, talk, match or tournament")
+
+	s.must("", "agents", "rename", "Cleo", "Dov")
+	require.Contains(t, s.refused("agents", "remove", "Dov", "Cleo", "--yes"), "NOT_FOUND")
+	require.Contains(t, s.must("", "agents", "remove", "Dov", "dov", "Ari", "--yes"), "2 removed, 0 failed")
+	require.Equal(t, 1, printed[resource.AgentList](s, "agents").Total)
+}
+
+func TestAnAgentsTokenWorksAtTheCommandLineUntilItIsRevoked(t *testing.T) {
+	s := newSite(t, sandbox.Options{})
+	s.env["GATEWAY_REDIS"] = redistest.StartTCP(t).URL()
+	s.serve()
+	s.enrol([]string{"Ari", "Bo"})
+	secret, err := s.command("tokens", "add", "Ari", "--verb", "say").Output()
+	require.NoError(t, err)
+	require.Regexp(t, `^\S+\n$`, string(secret))
+	own := *s
+	own.env = maps.Clone(s.env)
+	own.env["GATEWAY_TOKEN"] = strings.TrimSpace(string(secret))
+	require.Contains(t, s.must("", "whoami"), "An operator")
+	require.Contains(t, own.must("", "whoami"), "The agent Ari")
+
+	follower := own.launch("events", "--agent", "Ari")
+	start := s.find(follower, `Following events after (\S+)\.`)
+	own.must("", "send", "Ari", "say", "text=hi", "--id", "c1", "--wait")
+	s.find(follower, `command +Ari  say c1 (completed)`)
+	for _, line := range []string{"agents show Ari", "commands Ari --phase completed", "why Ari", "why Ari c1", "tables Ari", "agents release Ari"} {
+		own.must("", strings.Fields(line)...)
+	}
+	for _, line := range []string{"send Ari rest", "send Bo say text=hi", "agents release --all", "events --agent Bo", "tokens add Ari"} {
+		require.Contains(t, own.refused(strings.Fields(line)...), "FORBIDDEN", line)
+	}
+	lines := own.must("", "events", "--after", start, "--type", "command", "--limit", "2", "--json")
+	require.Regexp(t, `^\{.*"phase":"pending".*\}\n\{.*"id":"c1".*\}\n$`, lines)
+
+	s.must("", "tokens", "revoke", "Ari", printed[resource.TokenList](s, "tokens", "list", "Ari").Tokens[0].PublicID)
+	s.find(follower, `(UNAUTHENTICATED)`)
+	require.EqualError(t, follower.exited(), "exit status 1")
 }

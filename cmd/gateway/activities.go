@@ -20,7 +20,9 @@ type activityKind[T any] struct {
 	plural   resource.Kind
 	read     func(*client.Client, context.Context, string, time.Duration) (T, error)
 	cancel   func(*client.Client, context.Context, string) (T, error)
-	list     func(context.Context, remote, resource.Page) error
+	// list reads a page, and gives it as the API does and as its parts.
+	list     func(context.Context, *client.Client, resource.ActivityFilter, resource.Page) (reply any, entries []T, next *string, err error)
+	drawList func([]T) string
 	common   func(T) resource.Activity
 	draw     func(T) string
 	// follow, if it is set, waits for the end in place of a silent long poll.
@@ -36,6 +38,7 @@ type startFlags struct {
 
 func (k activityKind[T]) declareStart(cmd *cobra.Command, flags *startFlags) {
 	cmd.Flags().StringVar((*string)(&flags.staging.Venue), "venue", "", "world (in Cradle), gateway (not in Cradle) or auto (default auto)")
+	suggest(cmd, "venue", oneOf(resource.VenueAuto, resource.VenueWorld, resource.VenueGateway))
 	cmd.Flags().Var((*seconds)(&flags.staging.Pace), "pace", "the least time between turns")
 	cmd.Flags().StringVar(&flags.idempotencyKey, "idempotency-key", "", "a repeat with the same key starts nothing new (default: a new one)")
 	k.waitFlag(cmd, &flags.wait)
@@ -53,14 +56,6 @@ func (k activityKind[T]) start(ctx context.Context, gateway remote, flags startF
 
 // listCommand makes the subcommand that lists, shows and cancels them, such as `talks`, with any more that the kind has.
 func (k activityKind[T]) listCommand(short string, more ...*cobra.Command) *cobra.Command {
-	lister := func(use, short string) *cobra.Command {
-		var page resource.Page
-		cmd := clientCommand(use, short, 0, 0, func(ctx context.Context, gateway remote, _ []string) error {
-			return k.list(ctx, gateway, page)
-		})
-		pageFlags(cmd, &page)
-		return cmd
-	}
 	var wait bool
 	show := clientCommand("show ID", "Show a "+k.singular, 1, 1, func(ctx context.Context, gateway remote, args []string) error {
 		activity, err := k.read(gateway.Client, ctx, args[0], 0)
@@ -72,9 +67,26 @@ func (k activityKind[T]) listCommand(short string, more ...*cobra.Command) *cobr
 	k.waitFlag(show, &wait)
 
 	plural := string(k.plural)
-	cmd := lister(plural, short)
-	cmd.AddCommand(lister("list", "List "+plural+", newest first"), show, k.changeCommand("cancel", "End a "+k.singular+" early", k.cancel))
+	cmd := k.lister(plural, short)
+	cmd.AddCommand(k.lister("list", "List "+plural+", newest first"), show, k.changeCommand("cancel", "End a "+k.singular+" early", k.cancel))
 	cmd.AddCommand(more...)
+	return cmd
+}
+
+func (k activityKind[T]) lister(use, short string) *cobra.Command {
+	var filter resource.ActivityFilter
+	var page resource.Page
+	cmd := clientCommand(use, short, 0, 0, func(ctx context.Context, gateway remote, _ []string) error {
+		reply, entries, next, err := k.list(ctx, gateway.Client, filter, page)
+		if err != nil {
+			return err
+		}
+		return gateway.printPage(reply, orNoneFit(k.drawList(entries), len(entries), filter.States != nil || filter.Agent != ""), next)
+	})
+	choicesFlag(cmd, &filter.States, "state", resource.ActivityStates, "only those in one of these states")
+	cmd.Flags().StringVar(&filter.Agent, "agent", "", "only those that this agent takes part in")
+	suggest(cmd, "agent", agentNames)
+	pageFlags(cmd, &page)
 	return cmd
 }
 

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,43 +13,49 @@ import (
 	"cradle-gateway/resource"
 )
 
-const brainUsage = "who decides for it: " + resource.BrainExternal + " (your own program), " + resource.BrainBot +
-	", bot-random, bot-easy, bot-hard or a profile in the config file"
+var (
+	botLevels  = []string{"bot-random", "bot-easy", "bot-hard"}
+	brainUsage = "who decides for it: " + resource.BrainExternal + " (your own program), " + resource.BrainBot + ", " +
+		strings.Join(botLevels, ", ") + " or a profile in the config file"
+)
 
 func agentsCommand() *cobra.Command {
-	cmd := clientCommand("agents", "List, add and manage agents", 0, 0, listAgents)
+	cmd := agentsListCommand("agents", "List, add and manage agents")
 	cmd.AddCommand(
 		agentsAddCommand(),
-		clientCommand("list", "List every agent", 0, 0, listAgents),
-		oneAgentCommand("show", "Show an agent, its policy and its budgets", (*client.Client).Agent),
+		agentsListCommand("list", "List every agent, or those that fit a filter"),
+		clientCommand("show AGENT", "Show an agent, its policy and its budgets", 1, 1, func(ctx context.Context, gateway remote, args []string) error {
+			return gateway.printAgent(gateway.Agent(ctx, args[0]))
+		}),
 		agentsSetCommand(),
+		clientCommand("rename AGENT NAME", "Give an agent another name", 2, 2, func(ctx context.Context, gateway remote, args []string) error {
+			return gateway.printAgent(gateway.RenameAgent(ctx, args[0], args[1]))
+		}),
+		retagCommand(),
 		clientCommand("replace-key AGENT", "Replace an agent's Cradle key, from a prompt or standard input", 1, 1, replaceKey),
-		oneAgentCommand("pause", "Hold an agent's queue", (*client.Client).Pause),
-		oneAgentCommand("resume", "Let a paused agent's queue go on", (*client.Client).Resume),
-		oneAgentCommand("release", "Cancel what waits and hand the character back", (*client.Client).Release),
+		orderCommand("pause", "Hold agents' queues", (*client.Client).Pause, (*client.Client).PauseEach),
+		orderCommand("resume", "Let paused agents' queues go on", (*client.Client).Resume, (*client.Client).ResumeEach),
+		orderCommand("release", "Cancel what waits and hand the characters back", (*client.Client).Release, (*client.Client).ReleaseEach),
+		removeCommand(),
 	)
 	return cmd
 }
 
-func listAgents(ctx context.Context, gateway remote, _ []string) error {
-	all := resource.AgentList{Agents: []resource.Agent{}}
-	for page := (resource.Page{Limit: resource.MaxPageSize}); ; {
-		list, err := gateway.Agents(ctx, page)
+func agentsListCommand(use, short string) *cobra.Command {
+	var filter resource.AgentFilter
+	cmd := clientCommand(use, short, 0, 0, func(ctx context.Context, gateway remote, _ []string) error {
+		list, err := gateway.AllAgents(ctx, filter)
 		if err != nil {
 			return err
 		}
-		all.Agents, all.Total = append(all.Agents, list.Agents...), list.Total
-		if list.NextCursor == nil {
-			return gateway.print(all, display.Agents(all.Agents))
-		}
-		page.Cursor = *list.NextCursor
-	}
-}
-
-func oneAgentCommand(name, short string, call func(*client.Client, context.Context, string) (resource.Agent, error)) *cobra.Command {
-	return clientCommand(name+" AGENT", short, 1, 1, func(ctx context.Context, gateway remote, args []string) error {
-		return gateway.printAgent(call(gateway.Client, ctx, args[0]))
+		return gateway.print(list, orNoneFit(display.Agents(list.Agents), len(list.Agents), list.Total > 0))
 	})
+	tagFlag(cmd, &filter.Tags, "tag", "only those with one of these tags")
+	choicesFlag(cmd, &filter.States, "state", resource.AgentStates, "only those in one of these states")
+	cmd.Flags().StringSliceVar(&filter.Brains, "brain", nil, "only those with one of these brains")
+	suggest(cmd, "brain", brains)
+	cmd.Flags().StringVar(&filter.Search, "search", "", "only those with this in their name, or at the start of their public ID")
+	return cmd
 }
 
 func agentsAddCommand() *cobra.Command {
@@ -63,9 +71,10 @@ func agentsAddCommand() *cobra.Command {
 			return gateway.printAgent(gateway.AddAgent(ctx, agent))
 		})
 	cmd.Example = "  gateway agents add mira --brain bot --tag scouts\n  gateway agents add 하늘 < key.txt"
-	cmd.Flags().StringSliceVar(&agent.Tags, "tag", nil, "a tag; repeat it for more")
+	tagFlag(cmd, &agent.Tags, "tag", "a tag; repeat it for more")
 	cmd.Flags().StringVar(&agent.Brain, "brain", "", brainUsage+" (default "+resource.BrainExternal+")")
-	policy.declare(cmd.Flags())
+	suggest(cmd, "brain", brains)
+	policy.declare(cmd)
 	return cmd
 }
 
@@ -94,10 +103,41 @@ func agentsSetCommand() *cobra.Command {
 			}
 			return gateway.printAgent(gateway.ChangeAgent(ctx, args[0], change))
 		})
-	cmd.Flags().StringSliceVar(&tags, "tag", nil, `a tag, in place of the old ones; repeat it for more, or pass "" for none`)
+	tagFlag(cmd, &tags, "tag", `a tag, in place of the old ones; repeat it for more, or pass "" for none`)
 	cmd.Flags().StringVar(&brain, "brain", "", brainUsage)
-	policy.declare(cmd.Flags())
+	suggest(cmd, "brain", brains)
+	policy.declare(cmd)
 	cmd.Example = "  gateway agents set mira --brain bot-hard\n  gateway agents set mira --games chess,go --from tag:club --accept ask"
+	return cmd
+}
+
+func retagCommand() *cobra.Command {
+	var add, remove []string
+	cmd := clientCommand("retag AGENT [TAG...]", "Replace an agent's tags, or add and remove single ones", 1, anyNumber,
+		func(ctx context.Context, gateway remote, args []string) error {
+			ref, tags := args[0], args[1:]
+			if (len(tags) > 0) == (len(add)+len(remove) > 0) {
+				return errors.New(`give the new tags ("" for none), or else --add or --remove`)
+			}
+			if len(tags) == 0 {
+				agent, err := gateway.Agent(ctx, ref)
+				if err != nil {
+					return err
+				}
+				ref, tags = agent.PublicID, agent.Tags
+			}
+			kept := []string{}
+			for _, tag := range slices.Concat(tags, add) {
+				if tag != "" && !resource.ShareTag([]string{tag}, slices.Concat(kept, remove)) {
+					kept = append(kept, tag)
+				}
+			}
+			return gateway.printAgent(gateway.ChangeAgent(ctx, ref, resource.AgentChange{Tags: &kept}))
+		})
+	cmd.Example = "  gateway agents retag mira --add club --remove scouts\n  gateway agents retag mira club night-shift"
+	tagFlag(cmd, &add, "add", "a tag to add; repeat it for more")
+	cmd.Flags().StringSliceVar(&remove, "remove", nil, "a tag to remove; repeat it for more")
+	suggest(cmd, "remove", ownTags)
 	return cmd
 }
 

@@ -3,7 +3,7 @@ package main
 import (
 	"slices"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"cradle-gateway/games"
 	"cradle-gateway/resource"
@@ -18,10 +18,14 @@ const (
 // policyFlags are the parts of a policy that a command line gives. A list that is not given is nil.
 type policyFlags resource.Policy
 
-func (f *policyFlags) declare(flags *pflag.FlagSet) {
+func (f *policyFlags) declare(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.StringSliceVar(&f.Games, "games", nil, `the games that it plays: a list such as chess,go, or all (the default), or "" for none`)
 	flags.StringSliceVar(&f.From, "from", nil, `who may invite it: a list of names, tag:TAG, fleet or anyone (the default), or "" for nobody`)
 	flags.StringVar(&f.Accept, "accept", "", "auto, ask, or default: ask for an external brain, and auto for any other")
+	suggest(cmd, "games", oneOf(append(games.Names(), allGames)...))
+	suggest(cmd, "from", inviters)
+	suggest(cmd, "accept", oneOf(resource.AcceptAuto, resource.AcceptAsk, defaultAccept))
 }
 
 func (f *policyFlags) given() bool { return f.Games != nil || f.From != nil || f.Accept != "" }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -32,7 +33,7 @@ const (
 // clientCommands are the subcommands that talk to a running gateway.
 func clientCommands() []*cobra.Command {
 	return []*cobra.Command{
-		agentsCommand(), sendCommand(), commandsCommand(),
+		agentsCommand(), tokensCommand(), whoamiCommand(), sendCommand(), commandsCommand(), cancelCommand(), whyCommand(), eventsCommand(),
 		talkCommand(), talkKind.listCommand("List, show and cancel talks"), matchCommand(), matchesCommand(), tablesCommand(),
 		tournamentCommand(), tournamentsCommand(), leaderboardCommand(),
 	}
@@ -49,34 +50,48 @@ type remote struct {
 type remoteAction func(ctx context.Context, gateway remote, args []string) error
 
 // clientCommand makes a subcommand that takes from least to most arguments, and the flags that all clients share.
+// The shell completes each argument by its placeholder in use.
 func clientCommand(use, short string, least, most int, action remoteAction) *cobra.Command {
-	var url, dataDir string
-	var gateway remote
+	var asJSON bool
 	cmd := &cobra.Command{
-		Use: use, Short: short,
-		// The arguments are not repeated: a stray one may be a key.
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) < least || len(args) > most {
-				return fmt.Errorf("usage: %s; see `%s --help`", cmd.UseLine(), cmd.CommandPath())
-			}
-			return nil
-		},
+		Use: use, Short: short, Args: countArgs(least, most), ValidArgsFunction: completion(byPlaceholder),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			token, source, err := findToken(url, dataDir)
+			gateway, tokenSource, err := connect(cmd)
 			if err != nil {
 				return err
 			}
-			gateway.cmd = cmd
-			if gateway.Client, err = client.New(url, token); err != nil {
-				return err
-			}
-			return explain(action(cmd.Context(), gateway, args), source)
+			return explain(action(cmd.Context(), remote{gateway, cmd, asJSON}, args), tokenSource)
 		},
 	}
-	envFlag(cmd.Flags(), &url, "url", "GATEWAY_URL", "http://127.0.0.1:8300", "the gateway's address")
-	envFlag(cmd.Flags(), &dataDir, "data-dir", "GATEWAY_DATA_DIR", "", "the local gateway's data folder, for its admin token")
-	cmd.Flags().BoolVar(&gateway.json, "json", false, "print the API's JSON")
+	envFlag(cmd.Flags(), new(string), "url", "GATEWAY_URL", "http://127.0.0.1:8300", "the gateway's address")
+	envFlag(cmd.Flags(), new(string), "data-dir", "GATEWAY_DATA_DIR", "", "the local gateway's data folder, for its admin token")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the API's JSON")
 	return cmd
+}
+
+// countArgs does not repeat the arguments in its error: a stray one may be a key.
+func countArgs(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return usageError(cmd)
+		}
+		return nil
+	}
+}
+
+func usageError(cmd *cobra.Command) error {
+	return fmt.Errorf("usage: %s; see `%s --help`", cmd.UseLine(), cmd.CommandPath())
+}
+
+func gatewayURL(cmd *cobra.Command) string { return cmd.Flag("url").Value.String() }
+
+// connect makes the client that a client subcommand's flags call for.
+func connect(cmd *cobra.Command) (gateway *client.Client, tokenSource string, err error) {
+	token, tokenSource, err := findToken(gatewayURL(cmd), cmd.Flag("data-dir").Value.String())
+	if err == nil {
+		gateway, err = client.New(gatewayURL(cmd), token)
+	}
+	return gateway, tokenSource, err
 }
 
 // findToken picks the token for url, and says where it came from. The admin
@@ -133,15 +148,30 @@ func unconfirmed(err error, flag, id string) error {
 }
 
 // print writes value for a script, or text for a person.
-func (r remote) print(value any, text string) error {
-	if !r.json {
-		_, err := io.WriteString(r.cmd.OutOrStdout(), text)
-		return err
+func (r remote) print(value any, text string) error { return r.write(value, "  ", text) }
+
+// write is print with an indent for the JSON. With none, the value takes one line.
+func (r remote) write(value any, indent, text string) error {
+	if r.json {
+		var encoded strings.Builder
+		encoder := json.NewEncoder(&encoded)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", indent)
+		if err := encoder.Encode(value); err != nil {
+			return err
+		}
+		text = display.SafeJSON(encoded.String())
 	}
-	encoder := json.NewEncoder(r.cmd.OutOrStdout())
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	_, err := io.WriteString(r.cmd.OutOrStdout(), text)
+	return err
+}
+
+// orNoneFit gives the drawing of a list, unless it is the filter that left the list empty.
+func orNoneFit(drawn string, rows int, filtered bool) string {
+	if rows == 0 && filtered {
+		return "Nothing fits the filter.\n"
+	}
+	return drawn
 }
 
 // printPage prints one page of a list, and tells a person how to get the next.

@@ -27,7 +27,8 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newDemoCommand(), newServeCommand(), newSandboxCommand())
+	root.AddCommand(newDemoCommand(), newServeCommand(), newSandboxCommand(), newMCPCommand())
 	root.AddCommand(clientCommands()...)
+	completePaths(root)
 	return root
 }

@@ -16,13 +16,11 @@ import (
 var matchKind = activityKind[resource.Match]{
 	singular: "match", plural: resource.Matches,
 	read: (*client.Client).Match, cancel: (*client.Client).CancelMatch, draw: display.Match,
-	common: func(match resource.Match) resource.Activity { return match.Activity },
-	list: func(ctx context.Context, gateway remote, page resource.Page) error {
-		list, err := gateway.Matches(ctx, page)
-		if err != nil {
-			return err
-		}
-		return gateway.printPage(list, display.Matches(list.Matches), list.NextCursor)
+	common:   func(match resource.Match) resource.Activity { return match.Activity },
+	drawList: display.Matches,
+	list: func(ctx context.Context, gateway *client.Client, filter resource.ActivityFilter, page resource.Page) (any, []resource.Match, *string, error) {
+		list, err := gateway.FindMatches(ctx, filter, page)
+		return list, list.Matches, list.NextCursor, err
 	},
 }
 
@@ -43,6 +41,7 @@ func matchCommand() *cobra.Command {
 	cmd.Long = cmd.Short + gameHelp
 	cmd.Example = "  gateway match chess mira 하늘 --pace 1s --wait\n  gateway match go mira --character any"
 	cmd.Flags().StringVar(&request.Character, "character", "", "in place of B, a character in A's world: its ID, or "+resource.AnyCharacter)
+	suggest(cmd, "character", oneOf(resource.AnyCharacter))
 	matchKind.declareStart(cmd, &flags)
 	playFlags(cmd, &request.Play)
 	return cmd
@@ -61,7 +60,7 @@ func matchesCommand() *cobra.Command {
 		answerCommand("decline", "Decline an invitation for an agent", (*client.Client).Decline),
 		answerCommand("resign", "Give a match up for an agent", (*client.Client).Resign),
 		moveCommand(),
-		recordCommand("Write a match's record", "pgn (chess), sgf (go) or json", (*client.Client).MatchRecord),
+		recordCommand("Write a match's record", "pgn (chess), sgf (go) or json", matchFormats, (*client.Client).MatchRecord),
 	)
 }
 

@@ -18,10 +18,13 @@ import (
 	"cradle-gateway/display"
 )
 
-var recordFormats = []string{"pgn", "sgf", "json", "csv"}
+var (
+	matchFormats  = []string{"pgn", "sgf", "json"}
+	recordFormats = append(matchFormats, "csv")
+)
 
 // recordCommand makes the subcommand that downloads a record in one of the formats.
-func recordCommand(short, formats string, download func(*client.Client, context.Context, io.Writer, string, string) error) *cobra.Command {
+func recordCommand(short, formatUsage string, formats []string, download func(*client.Client, context.Context, io.Writer, string, string) error) *cobra.Command {
 	var format, path string
 	cmd := clientCommand("record ID", short, 1, 1, func(ctx context.Context, gateway remote, args []string) error {
 		if gateway.json {
@@ -36,8 +39,9 @@ func recordCommand(short, formats string, download func(*client.Client, context.
 		}
 		return writeOut(gateway.cmd.OutOrStdout(), write)
 	})
-	cmd.Flags().StringVar(&format, "format", "", formats+" (default: the file's extension, or else the game's own)")
+	cmd.Flags().StringVar(&format, "format", "", formatUsage+" (default: the file's extension, or else the game's own)")
 	cmd.Flags().StringVarP(&path, "output", "o", "", "the file to write, whole or not at all (default: standard output)")
+	suggest(cmd, "format", oneOf(formats...))
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	return cmd
 }

@@ -65,6 +65,7 @@ func moveCommand() *cobra.Command {
 			}
 			return gateway.submit(ctx, args[1], command.ID, resource.Submission{Commands: []json.RawMessage{raw}}, true)
 		})
+	cmd.ValidArgsFunction = completion(moveArguments)
 	cmd.Long = cmd.Short + ", and wait for the verdict.\n\n`gateway tables AGENT` lists the legal moves."
 	cmd.Example = "  gateway matches move ID mira from=e7 to=e8 promotion=q\n  gateway matches move ID mira at=40\n" +
 		"  gateway matches move ID mira pass=true\n  gateway matches move ID mira column=3\n  gateway matches move ID mira 'discard=[0,3]'"

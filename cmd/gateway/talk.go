@@ -13,13 +13,11 @@ import (
 var talkKind = activityKind[resource.Talk]{
 	singular: "talk", plural: resource.Talks,
 	read: (*client.Client).Talk, cancel: (*client.Client).CancelTalk, draw: display.Talk,
-	common: func(talk resource.Talk) resource.Activity { return talk.Activity },
-	list: func(ctx context.Context, gateway remote, page resource.Page) error {
-		list, err := gateway.Talks(ctx, page)
-		if err != nil {
-			return err
-		}
-		return gateway.printPage(list, display.Talks(list.Talks), list.NextCursor)
+	common:   func(talk resource.Talk) resource.Activity { return talk.Activity },
+	drawList: display.Talks,
+	list: func(ctx context.Context, gateway *client.Client, filter resource.ActivityFilter, page resource.Page) (any, []resource.Talk, *string, error) {
+		list, err := gateway.FindTalks(ctx, filter, page)
+		return list, list.Talks, list.NextCursor, err
 	},
 }
 

@@ -8,19 +8,18 @@ import (
 
 	"cradle-gateway/client"
 	"cradle-gateway/display"
+	"cradle-gateway/pairing"
 	"cradle-gateway/resource"
 )
 
 var tournamentKind = activityKind[resource.Tournament]{
 	singular: "tournament", plural: resource.Tournaments,
 	read: (*client.Client).Tournament, cancel: (*client.Client).CancelTournament, draw: display.Tournament, follow: followTournament,
-	common: func(tournament resource.Tournament) resource.Activity { return tournament.Activity },
-	list: func(ctx context.Context, gateway remote, page resource.Page) error {
-		list, err := gateway.Tournaments(ctx, page)
-		if err != nil {
-			return err
-		}
-		return gateway.printPage(list, display.Tournaments(list.Tournaments), list.NextCursor)
+	common:   func(tournament resource.Tournament) resource.Activity { return tournament.Activity },
+	drawList: display.Tournaments,
+	list: func(ctx context.Context, gateway *client.Client, filter resource.ActivityFilter, page resource.Page) (any, []resource.Tournament, *string, error) {
+		list, err := gateway.FindTournaments(ctx, filter, page)
+		return list, list.Tournaments, list.NextCursor, err
 	},
 }
 
@@ -42,7 +41,8 @@ func tournamentCommand() *cobra.Command {
 		"  gateway tournament go --tag club --format swiss --rounds 5 --venue world --dry-run"
 	flags := cmd.Flags()
 	flags.StringVar(&request.Format, "format", "round_robin", "round_robin, swiss or knockout")
-	flags.StringSliceVar(&request.Tags, "tag", nil, "enter every agent with this tag; repeat it for more")
+	suggest(cmd, "format", oneOf(pairing.RoundRobin, pairing.Swiss, pairing.Knockout))
+	tagFlag(cmd, &request.Tags, "tag", "enter every agent with this tag; repeat it for more")
 	flags.StringVar(&request.Name, "name", "", "a name for lists and records")
 	flags.Var(optional[int]{&request.Games}, "games", "how many a pair plays in a round robin, or a tie lasts in a knockout (default 1)")
 	flags.Var(optional[int]{&request.Rounds}, "rounds", "the length of a Swiss (default: log2 of the entrants, rounded up)")
@@ -70,7 +70,7 @@ func tournamentsCommand() *cobra.Command {
 		tournamentKind.changeCommand("pause", "Let a tournament's running games end, and start no more", (*client.Client).PauseTournament),
 		tournamentKind.changeCommand("resume", "Let a paused tournament go on", (*client.Client).ResumeTournament),
 		clientCommand("withdraw ID AGENT", "Take an entrant out; it forfeits the games that it has not finished", 2, 2, withdraw),
-		recordCommand("Write a tournament's games or standings", "pgn (chess), sgf (go), json, or csv for the standings", (*client.Client).TournamentRecord),
+		recordCommand("Write a tournament's games or standings", "pgn (chess), sgf (go), json, or csv for the standings", recordFormats, (*client.Client).TournamentRecord),
 	)
 }
 

@@ -2,12 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
-	"slices"
 	"time"
 
 	"golang.org/x/term"
 
+	"cradle-gateway/client"
 	"cradle-gateway/display"
 	"cradle-gateway/resource"
 )
@@ -37,7 +36,7 @@ func followTournament(ctx context.Context, gateway remote, latest resource.Tourn
 				hold = 0 // so that the gateway's return shows at once
 			}
 			next, err := gateway.Tournament(ctx, id, hold)
-			if away = err != nil && ctx.Err() == nil && mayPass(err); !away {
+			if away = err != nil && ctx.Err() == nil && client.MayPass(err); !away {
 				latest = next
 				return latest, err
 			}
@@ -47,12 +46,6 @@ func followTournament(ctx context.Context, gateway remote, latest resource.Tourn
 			}
 			return latest, nil
 		})
-}
-
-// mayPass reports whether a read that failed is worth repeating.
-func mayPass(err error) bool {
-	refusal, refused := errors.AsType[*resource.Error](err)
-	return !refused || slices.Contains([]resource.Code{resource.StoreUnavailable, resource.InternalError, resource.RateLimited}, refusal.Code)
 }
 
 // progressMeter writes progress to standard error: a bar on a terminal, and elsewhere a line for each change.
