@@ -18,7 +18,6 @@ import (
 	"cradle-gateway/cradle"
 	"cradle-gateway/games"
 	"cradle-gateway/orchestrator"
-	"cradle-gateway/pairing"
 	"cradle-gateway/resource"
 )
 
@@ -66,8 +65,8 @@ func openAPI(operations []operation) *reference.Document {
 func sharedSchemas() *reference.Schemas {
 	schemas := reference.NewSchemas(schemaName)
 	schemas.AddCommands(orchestrator.OwnIDPrefix)
-	schemas.Of(reflect.TypeFor[pairing.Format]())
-	schemas.Of(reflect.TypeFor[pairing.Result]())
+	schemas.AddEnum("TournamentFormat", "pairing.Format")
+	schemas.AddEnum("PairingResult", "pairing.Result")
 	schemas.Named["Game"] = &reference.Schema{Type: "string", Enum: reference.Choices(games.Names()), Description: "Game is one that agents can play."}
 	schemas.Named["CradleTime"] = &reference.Schema{
 		AnyOf:       []*reference.Schema{{Type: "string"}, {Type: "number"}},
@@ -82,11 +81,9 @@ func schemaName(t reflect.Type) string {
 		return "Cradle" + t.Name()
 	}
 	return cmp.Or(map[reflect.Type]string{
-		reflect.TypeFor[resource.Code]():  "ErrorCode",
-		reflect.TypeFor[resource.Kind]():  "ActivityKind",
-		reflect.TypeFor[cradle.Op]():      "CradleOp",
-		reflect.TypeFor[pairing.Format](): "TournamentFormat",
-		reflect.TypeFor[pairing.Result](): "PairingResult",
+		reflect.TypeFor[resource.Code](): "ErrorCode",
+		reflect.TypeFor[resource.Kind](): "ActivityKind",
+		reflect.TypeFor[cradle.Op]():     "CradleOp",
 	}[t], t.Name())
 }
 

@@ -11,8 +11,9 @@ const AnyCharacter = "any"
 // Play is how games are to be played.
 type Play struct {
 	Game string `json:"game" schema:"Game" example:"chess"`
-	// MoveTime is how many seconds an external brain has for each move, and InvitationTime to accept. Each is 120 by default.
-	MoveTime       float64 `json:"move_time,omitempty" range:"1,3600"`
+	// MoveTime is how many seconds an external brain has for each move: 120 by default.
+	MoveTime float64 `json:"move_time,omitempty" range:"1,3600"`
+	// InvitationTime is how many seconds an external brain has to accept: 120 by default.
 	InvitationTime float64 `json:"invitation_time,omitempty" range:"1,3600"`
 	// Seed makes the bots' choices repeatable. It never decides a deal.
 	Seed *uint64 `json:"seed,omitempty"`

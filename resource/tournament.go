@@ -6,11 +6,13 @@ import "time"
 type NewTournament struct {
 	Name   string `json:"name,omitempty" range:",80"`
 	Format string `json:"format" schema:"TournamentFormat" example:"round_robin"`
-	// Players are entrants in seeding order. Every agent with one of the Tags follows, the highest rated first.
+	// Players are entrants in seeding order.
 	Players []string `json:"players,omitempty" range:",1000" example:"Ari,Bo"`
-	Tags    []string `json:"tags,omitempty"`
-	// Games is how many a pair plays in a round robin, or a tie lasts in a knockout. Rounds is the length of a Swiss.
-	Games  *int `json:"games,omitempty" range:"1,"`
+	// Tags adds every agent that has one of them after the Players, the highest rated first.
+	Tags []string `json:"tags,omitempty"`
+	// Games is how many a pair plays in a round robin, or a tie lasts in a knockout.
+	Games *int `json:"games,omitempty" range:"1,"`
+	// Rounds is the length of a Swiss.
 	Rounds *int `json:"rounds,omitempty" range:"1,"`
 	// Parallel is the most games that run at once.
 	Parallel *int `json:"parallel,omitempty" range:"1,"`

@@ -99,12 +99,8 @@ func capitalised(text string) string {
 }
 
 // ofType describes a type that callers know by the given name.
-func (s source) ofType(t reflect.Type, name string) string {
-	var fields []reflect.StructField
-	if t.Kind() == reflect.Struct {
-		fields = reflect.VisibleFields(t)
-	}
-	if _, rest, found := strings.Cut(s.Comments[keyOf(t)], " "); found {
+func (s source) ofType(key, name string, fields []reflect.StructField) string {
+	if _, rest, found := strings.Cut(s.Comments[key], " "); found {
 		return name + " " + s.translate(rest, fields)
 	}
 	return ""

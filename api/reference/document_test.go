@@ -38,6 +38,8 @@ func TestDescriptionsUseTheNamesThatCallersKnow(t *testing.T) {
 	schemas := r.document.Components.Schemas
 	require.Equal(t, "`scene`, `place` and `action` are from the last observation, made at `observed_at`.", schemas["Agent"].Value.Properties["place"].Value.Description)
 	require.Contains(t, schemas["Policy"].Value.Properties["accept"].Value.Description, "`accept` is `ask` by default")
+	require.Equal(t, []any{"round_robin", "swiss", "knockout"}, schemas["TournamentFormat"].Value.Enum)
+	require.Contains(t, schemas["PairingResult"].Value.Enum, "bye")
 	for name, schema := range schemas {
 		require.True(t, schema.Value.Description != "" || schema.Value.AllOf != nil, "%s has no description", name)
 		texts := schema.Value.Description
@@ -75,7 +77,7 @@ func TestTheSchemaOfACommandAgreesWithTheVerbTable(t *testing.T) {
 func TestTheGatewayHoldsABodyToTheStatedBounds(t *testing.T) {
 	r := start(t)
 	r.call(200, "PATCH agents/Ari", `{"tags":["red"]}`)
-	r.SetBrain("external", "Ari", "Bo") // so that no bot spends time on the games that this starts
+	r.SetBrain("external", "Ari", "Bo")    // so that no bot spends time on the games that this starts
 	cy, tried := r.AddWorld("Cy")[0].ID, 0 // it will be renamed
 	r.call(200, "POST fleet/pause", `{"all":true}`)
 	r.eachOperation(func(method, path string, op *openapi3.Operation) {

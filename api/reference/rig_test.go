@@ -191,7 +191,7 @@ func (r *rig) call(status int, route, body string) object {
 // listen opens the stream. Its result reads and checks events until it has met all of the types.
 func (r *rig) listen() func(types ...any) {
 	request := r.request(r.Token, "GET events", "")
-	response, err := (&http.Client{Timeout: gatewaytest.Patience}).Do(request) //nolint:bodyclose // the test's end does
+	response, err := (&http.Client{Timeout: gatewaytest.Patience}).Do(request)
 	require.NoError(r.T, err)
 	r.Cleanup(func() { response.Body.Close() })
 	media := r.input(request).Route.Operation.Responses.Status(response.StatusCode).Value.Content.Get(response.Header.Get("Content-Type"))

@@ -58,7 +58,11 @@ func (s *Schemas) refine(inferred *Schema, t reflect.Type, key string) *Schema {
 	name := s.nameOf(t)
 	if known, taken := s.types[name]; !taken {
 		s.types[name], s.Named[name] = t, s.spellOut(inferred, t, keyOf(t))
-		s.Named[name].Description = s.source.ofType(t, name)
+		var fields []reflect.StructField
+		if t.Kind() == reflect.Struct {
+			fields = reflect.VisibleFields(t)
+		}
+		s.Named[name].Description = s.source.ofType(keyOf(t), name, fields)
 	} else if known != t {
 		panic(fmt.Sprintf("%s and %s would both be the schema %s", known, t, name))
 	}
@@ -91,6 +95,12 @@ func (s *Schemas) spellOut(schema *Schema, t reflect.Type, key string) *Schema {
 		}
 	}
 	return schema
+}
+
+// AddEnum names the constants of a type, such as pairing.Format, that a plain string field holds.
+func (s *Schemas) AddEnum(name, key string) {
+	s.Named[name] = &Schema{Type: "string", Description: s.source.ofType(key, name, nil)}
+	s.enumerate(s.Named[name], s.source.Constants[key], reflect.TypeFor[string]())
 }
 
 func (s *Schemas) enumerate(schema *Schema, constants []constant, t reflect.Type) {

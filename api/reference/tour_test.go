@@ -2,6 +2,7 @@ package reference_test
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -30,7 +31,7 @@ func TestEveryOperationDoesAsTheDocumentSays(t *testing.T) {
 	}
 	readEvents("command", "session", "speech", "invitation", "turn", "result", "activity", "agent")
 
-	agentToken := r.AgentToken("Ari")
+	agentToken, bare := r.AgentToken("Ari"), bareRouter()
 	r.eachOperation(func(method, path string, op *openapi3.Operation) {
 		ordinary := func(status int) bool { return status < 300 || status == http.StatusMethodNotAllowed }
 		require.True(t, slices.ContainsFunc(r.met[op.OperationID], ordinary), "add %s %s to the tour", method, path)
@@ -45,7 +46,11 @@ func TestEveryOperationDoesAsTheDocumentSays(t *testing.T) {
 		}
 		switch {
 		case len(tokens) == 0:
-			r.as("", 413, route, strings.Repeat(" ", 1<<20+1))
+			// Over a socket, this refusal would race with the sending of the body.
+			request, recorded := r.request("", route, strings.Repeat(" ", 1<<20+1)), httptest.NewRecorder()
+			bare.ServeHTTP(recorded, request)
+			require.Equal(t, 413, recorded.Code)
+			require.NoError(t, r.checkReply(exchange{request, recorded.Code, recorded.Header(), recorded.Body.Bytes()}), route)
 			return
 		case tokens["operatorToken"] == "":
 			r.call(403, route, "")
