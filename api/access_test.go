@@ -105,7 +105,7 @@ func TestEveryRouteAgainstEveryToken(t *testing.T) {
 	}, func(status int) bool { return status == http.StatusUnauthorized })
 
 	// Those who are let in go last, and the removal of Al last of all, so that a refusal that still acted would show.
-	routes := slices.Clone(r.Routes)
+	routes := r.Server.Routes()
 	removal := slices.Index(routes, "DELETE /api/v1/agents/:agent")
 	routes = append(slices.Delete(routes, removal, removal+1), "DELETE /api/v1/agents/:agent")
 	require.Len(t, routes, len(doors)+len(pages), "a route in the table is gone, or one is missing from it")

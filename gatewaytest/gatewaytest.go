@@ -67,8 +67,8 @@ type Gateway struct {
 	Client               *client.Client
 	Sandbox              *sandbox.Sandbox
 	SandboxURL           string
-	// Routes lists all that it serves.
-	Routes []string
+	// Server is the node that URL leads to.
+	Server *server.Server
 
 	t       testing.TB
 	options server.Options
@@ -135,7 +135,7 @@ func (g *Gateway) Stop() {
 func (g *Gateway) Restart() {
 	g.t.Helper()
 	g.Stop()
-	g.address, g.Routes, g.stop = g.runNode(g.address)
+	g.address, g.Server, g.stop = g.runNode(g.address)
 	g.URL = "http://" + g.address
 	var err error
 	g.Client, err = client.New(g.URL, g.Token)
@@ -150,7 +150,7 @@ func (g *Gateway) AddNode() string {
 	return "http://" + address
 }
 
-func (g *Gateway) runNode(wanted string) (address string, routes []string, stop func()) {
+func (g *Gateway) runNode(wanted string) (address string, node *server.Server, stop func()) {
 	g.t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	node, err := server.New(ctx, g.options)
@@ -161,7 +161,7 @@ func (g *Gateway) runNode(wanted string) (address string, routes []string, stop 
 	go func() { ended <- node.Run(ctx, listener) }()
 	address = listener.Addr().String()
 	AwaitReady(g.t, "http://"+address)
-	return address, node.Routes(), func() {
+	return address, node, func() {
 		cancel()
 		require.NoError(g.t, <-ended)
 	}

@@ -39,6 +39,8 @@ type Options struct {
 
 // Server is a node that is ready to run.
 type Server struct {
+	// Services is what it serves from.
+	Services  api.Services
 	fleet     *orchestrator.Fleet
 	router    *gin.Engine
 	dashboard *web.Dashboard
@@ -61,7 +63,7 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	services.Pilots = pilot.New(services.Matches, options.Admin)
 	services.Tournaments = tournaments.New(director, services.Matches)
 	router := api.NewRouter(services)
-	return &Server{fleet: fleet, router: router, dashboard: web.Mount(router, services, options.Dashboard), http: &http.Server{
+	return &Server{Services: services, fleet: fleet, router: router, dashboard: web.Mount(router, services, options.Dashboard), http: &http.Server{
 		Handler:           router,
 		ReadHeaderTimeout: patience,
 		ReadTimeout:       3 * patience,
