@@ -51,7 +51,7 @@ func TestWhoMayDoWhat(t *testing.T) {
 	} {
 		t.Run(c.who, func(t *testing.T) {
 			s := site{c.site.Gateway, t}
-			for page, socket := range map[string]string{"/": "/live", "/agents/mira": "/live/agents/mira"} {
+			for page, socket := range map[string]string{"/": "/live/", "/agents/mira": "/live/agents/mira"} {
 				got := s.send(get, page, c.header, nil)
 				require.Equal(t, c.page, got.status)
 				require.Equal(t, c.page == 200, strings.Contains(words(got.body), "Parked"))
@@ -95,7 +95,7 @@ func TestOnlyTheFormSignsIn(t *testing.T) {
 		{get, web.SignInPath(s.Token), nobody, nil, 200},
 		{get, web.SignInPath(""), nobody, nil, 200},
 		{post, "/signin", with(nobody, "Sec-Fetch-Site", "cross-site"), right, 403},
-		{post, "/signin", nobody, url.Values{"token": {strings.Repeat("x", 100<<10)}}, 400},
+		{post, "/signin", nobody, url.Values{"token": {strings.Repeat("x", 300<<10)}}, 400},
 	} {
 		got := s.send(c.method, c.path, c.header, c.form)
 		require.Equal(t, c.status, got.status, "%s %s", c.method, c.path)

@@ -2,7 +2,7 @@ package web
 
 import (
 	"context"
-	"net/http"
+	"net/url"
 
 	"github.com/a-h/templ"
 	"github.com/gin-gonic/gin"
@@ -24,7 +24,8 @@ func (d *Dashboard) agentPage(c *gin.Context, v visitor) (page, error) {
 	agent, err := d.services.Fleet.Find(c.Request.Context(), api.Param(c, "agent"))
 	id := agent.ID
 	return page{
-		title: agent.Name, socket: "/live/agents/" + id, topic: orchestrator.AgentTopic(id),
+		title: agent.Name, subject: id, topics: []orchestrator.Topic{orchestrator.AgentTopic(id)},
+		assets: []string{"agent.css", "activity.css", "boards.css"},
 		draw: func(ctx context.Context) (templ.Component, error) { return d.drawAgent(ctx, id, v.operator) },
 	}, err
 }
@@ -58,20 +59,9 @@ func (d *Dashboard) drawAgent(ctx context.Context, id string, operator bool) (te
 	return templates.Agent(view), err
 }
 
-// serveOrder carries out an operator's order to an agent, and returns to the agent's page.
-func (d *Dashboard) serveOrder(order func(ctx context.Context, ref string) (resource.Agent, error)) gin.HandlerFunc {
-	return d.handle(func(c *gin.Context) error {
-		v, err := d.identify(c)
-		if err != nil {
-			return err
-		}
-		if !v.operator {
-			return d.signInForm(c, http.StatusUnauthorized, templates.AgentPath(api.Param(c, "agent")), "Nothing was done. Sign in, and try again.")
-		}
-		agent, err := order(c.Request.Context(), api.Param(c, "agent"))
-		if err == nil {
-			c.Redirect(http.StatusSeeOther, templates.AgentPath(agent.Name))
-		}
-		return err
-	})
+func order(carryOut func(ctx context.Context, ref string) (resource.Agent, error)) action {
+	return func(c *gin.Context, _ url.Values) (outcome, error) {
+		_, err := carryOut(c.Request.Context(), api.Param(c, "agent"))
+		return outcome{}, err
+	}
 }

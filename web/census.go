@@ -42,7 +42,7 @@ func (t *tally) add(agents []resource.Agent) {
 		}
 		if held := agent.Activity; held != nil && !t.holding[held.Kind][held.PublicID] {
 			t.holding[held.Kind][held.PublicID] = true
-			if ids := t.running[held.Kind]; len(ids) < maxFeatured {
+			if ids := t.running[held.Kind]; len(ids) < maxTroubled {
 				t.running[held.Kind] = append(ids, held.PublicID)
 			}
 		}

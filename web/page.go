@@ -21,14 +21,24 @@ const retrySeconds = "3"
 // page is a live page. The same draw gives the first response and every update.
 type page struct {
 	title string
-	// socket is the path of its websocket, which also tells it from other pages.
-	socket string
-	topic  orchestrator.Topic
-	draw   func(context.Context) (templ.Component, error)
+	// assets are its own files in static/css and static/js.
+	assets []string
+	// subject is the ID of what it shows, where its address may come to mean another, as an agent's name can.
+	subject string
+	// topics make it draw again at once. It also does so every second.
+	topics []orchestrator.Topic
+	// draw outlives the request, and serves everyone who is at the same address and as much an operator.
+	draw func(context.Context) (templ.Component, error)
 }
 
 // pageFinder gives the page that a request asks for.
 type pageFinder func(*gin.Context, visitor) (page, error)
+
+// livePage serves a page at a path, and its websocket at the same path under /live.
+func (d *Dashboard) livePage(routes gin.IRoutes, path string, find pageFinder) {
+	routes.GET(path, d.servePage(find))
+	routes.GET("/live"+path, d.serveSocket(find))
+}
 
 func (d *Dashboard) open(c *gin.Context, find pageFinder) (visitor, page, error) {
 	v, err := d.admit(c)
@@ -53,7 +63,7 @@ func (d *Dashboard) servePage(find pageFinder) gin.HandlerFunc {
 			return err
 		}
 		shell := d.shell(c, p.title)
-		shell.Socket = p.socket
+		shell.Live, shell.Assets = true, p.assets
 		return d.render(c, http.StatusOK, shell, content)
 	})
 }
@@ -68,8 +78,8 @@ func (d *Dashboard) serveSocket(find pageFinder) gin.HandlerFunc {
 		}
 		first := c.Copy() // the feed outlives the request that starts it
 		d.hub.Serve(c.Writer, c.Request, live.Page{
-			Key:   fmt.Sprint(p.socket, " ", v.operator),
-			Watch: func() (<-chan struct{}, func()) { return d.services.Fleet.Watch(p.topic) },
+			Key:   fmt.Sprintln(c.Request.URL.EscapedPath(), c.Request.URL.Query().Encode(), p.subject, v.operator),
+			Watch: func() (<-chan struct{}, func()) { return d.services.Fleet.Watch(p.topics...) },
 			Draw: func(ctx context.Context) (templ.Component, error) {
 				content, err := p.draw(ctx)
 				return d.root(content), err
@@ -90,7 +100,10 @@ func (d *Dashboard) root(content templ.Component) templ.Component {
 func (d *Dashboard) shell(c *gin.Context, title string) templates.Shell {
 	identified, _ := c.Get(visitorKey{})
 	v, _ := identified.(visitor)
-	shell := templates.Shell{Title: title, Now: d.services.Fleet.Now().UTC(), SignedIn: v.signIn != ""}
+	shell := templates.Shell{
+		Title: title, Path: c.Request.URL.Path, Now: d.services.Fleet.Now().UTC(),
+		Admitted: v.operator || d.demoCode != "", SignedIn: v.signIn != "",
+	}
 	if !v.operator && d.demoCode != "" && c.Request.Method == http.MethodGet {
 		shell.SignInPath = signInFormPath(c.Request.URL.RequestURI())
 	}
@@ -124,6 +137,10 @@ func (d *Dashboard) fail(c *gin.Context, err error) {
 	}
 	if retrying {
 		c.Header("Refresh", retrySeconds)
+	}
+	if sentByScript(c) {
+		c.JSON(status, refusalOf(told))
+		return
 	}
 	if d.render(c, status, d.shell(c, http.StatusText(status)), templates.Failure(status, told, retrying)) != nil {
 		c.Status(status)

@@ -80,43 +80,6 @@ func TestALargeFleetIsPagedAndCountedWhole(t *testing.T) {
 	require.NotContains(t, s.patchWith(s.watch(socket, s.bearer()), "agent00102").HTML, "agent00099")
 }
 
-func TestTalksAndMatchesShowWithTheirVenue(t *testing.T) {
-	s := start(t, gatewaytest.Options{})
-	s.AddWorld("ana", "bo", "cy", "di")
-	talk := func(pace float64, agents ...string) resource.Talk {
-		started, err := s.Client.StartTalk(t.Context(), resource.NewTalk{
-			Agents: agents, Lines: []string{"hello from " + agents[0], "and goodbye"}, Staging: resource.Staging{Venue: resource.VenueGateway, Pace: pace},
-		}, "")
-		require.NoError(t, err)
-		return started
-	}
-
-	match, err := s.Client.StartMatch(t.Context(), resource.NewMatch{
-		Players: []string{"ana", "bo"}, Play: resource.Play{Game: "connect4", Staging: resource.Staging{Venue: resource.VenueGateway}},
-	}, "")
-	require.NoError(t, err)
-	match, err = s.Client.Match(t.Context(), match.PublicID, gatewaytest.Patience)
-	require.NoError(t, err)
-	result := "ana 1500 +0 Draw"
-	if match.Winner != nil {
-		result = *match.Winner + " 1662 +162 Winner"
-	}
-	for _, path := range []string{"/", "/agents/bo"} {
-		page := s.await(path, "Connect Four Finished At the gateway, not in Cradle", result)
-		require.Equal(t, len(match.Moves), strings.Count(page, `id="disc-`))
-	}
-	require.NotContains(t, s.page("/agents/cy"), "Connect Four")
-
-	// A slow talk stays on show, however many have come and gone since it began.
-	talk(60, "ana", "bo")
-	for range 13 {
-		_, err := s.Client.Talk(t.Context(), talk(0, "cy", "di").PublicID, gatewaytest.Patience)
-		require.NoError(t, err)
-	}
-	s.await("/", "Talking at the gateway", "1 of 2 lines", "hello from ana", "hello from cy", "Earlier talks")
-	require.NotContains(t, s.await("/agents/bo", "Current activity", "ana relayed by the gateway"), "and goodbye")
-}
-
 func TestAnAssetIsFetchedOnlyWhenItHasChanged(t *testing.T) {
 	s := start(t, gatewaytest.Options{})
 	first := s.send(get, "/static/js/live.js", nobody, nil)

@@ -10,14 +10,10 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"cradle-gateway/keys"
-	"cradle-gateway/resource"
 	"cradle-gateway/web/templates"
 )
 
-const (
-	signInLength = 7 * 24 * time.Hour
-	maxFormSize  = 64 << 10
-)
+const signInLength = 7 * 24 * time.Hour
 
 // SignInPath is the demo's link that signs a browser in.
 func SignInPath(code string) string { return "/signin?code=" + url.QueryEscape(code) }
@@ -36,11 +32,10 @@ func (d *Dashboard) showSignIn(c *gin.Context) error {
 }
 
 func (d *Dashboard) submitSignIn(c *gin.Context) error {
-	c.Request.Body = http.MaxBytesReader(c.Writer, c.Request.Body, maxFormSize)
-	if c.Request.ParseForm() != nil {
-		return resource.Invalid("the form", "must be URL-encoded, and %d KiB at most", maxFormSize>>10)
+	form, err := readForm(c)
+	if err != nil {
+		return err
 	}
-	form := c.Request.PostForm // the body alone: a token in a URL ends up in logs and histories
 	next := localPath(form.Get("next"))
 	if !d.services.Admin.Matches(strings.TrimSpace(form.Get("token"))) {
 		return d.signInForm(c, http.StatusUnauthorized, next, "That is not this gateway's admin token.")

@@ -15,7 +15,7 @@ import (
 func TestAnUpdateCarriesOnlyWhatChanged(t *testing.T) {
 	s := start(t, gatewaytest.Options{})
 	mira := s.AddWorld("mira", "bystander")[0]
-	fleet, agent := s.watch("/live", s.bearer()), s.watch("/live/agents/mira", s.bearer())
+	fleet, agent := s.watch("/live/", s.bearer()), s.watch("/live/agents/mira", s.bearer())
 	for path, conn := range map[string]*websocket.Conn{"/": fleet, "/agents/mira": agent} {
 		first := s.patchWith(conn, "not the real Cradle")
 		require.Equal(t, live.RootID, first.ID)
@@ -36,7 +36,7 @@ func TestWatchingNeverCallsCradle(t *testing.T) {
 	calls := s.Ledger(mira).Calls
 	var viewers []*websocket.Conn
 	for range 25 {
-		for page, socket := range map[string]string{"/": "/live", "/agents/mira": "/live/agents/mira"} {
+		for page, socket := range map[string]string{"/": "/live/", "/agents/mira": "/live/agents/mira"} {
 			s.page(page)
 			viewers = append(viewers, s.watch(socket, s.bearer()))
 		}
@@ -49,14 +49,14 @@ func TestWatchingNeverCallsCradle(t *testing.T) {
 	for range 3 {
 		s.Ended("busy", s.Submit("busy", `{"verb":"say","args":{"text":"tick"}}`)[0].ID)
 	}
-	s.patchWith(s.watch("/live", s.bearer()), "mira Parked")
+	s.patchWith(s.watch("/live/", s.bearer()), "mira Parked")
 	require.Equal(t, calls, s.Ledger(mira).Calls)
 }
 
 func TestSigningOutEndsItsSocketAlone(t *testing.T) {
 	s := start(t, gatewaytest.Options{})
 	leaving, staying := s.signIn(), s.signIn()
-	ended, kept := s.watch("/live", leaving), s.watch("/live", staying)
+	ended, kept := s.watch("/live/", leaving), s.watch("/live/", staying)
 	require.Equal(t, http.StatusForbidden, s.send(post, "/signout", with(leaving, "Origin", elsewhere), nil).status)
 	require.Equal(t, http.StatusOK, s.send(get, "/", leaving, nil).status)
 
@@ -76,7 +76,7 @@ func TestRedisBeingDownShowsAndHeals(t *testing.T) {
 	s := start(t, gatewaytest.Options{RedisURL: redis.URL()})
 	s.AddWorld("mira")
 	cookie := s.signIn()
-	conn := s.watch("/live", cookie)
+	conn := s.watch("/live/", cookie)
 	s.patchWith(conn, "mira")
 
 	redis.Kill()

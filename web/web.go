@@ -14,7 +14,7 @@ import (
 )
 
 const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
-	"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	"font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 // Options configure the dashboard.
 type Options struct {
@@ -48,13 +48,12 @@ func Mount(router *gin.Engine, services api.Services, options Options) *Dashboar
 	routes.POST("/signin", d.handle(d.submitSignIn))
 	routes.POST("/signout", d.handle(d.signOut))
 
-	routes.GET("/", d.servePage(d.fleetPage))
-	routes.GET("/live", d.serveSocket(d.fleetPage))
-	routes.GET("/agents/:agent", d.servePage(d.agentPage))
-	routes.GET("/live/agents/:agent", d.serveSocket(d.agentPage))
-	routes.POST("/agents/:agent/pause", d.serveOrder(fleet.Pause))
-	routes.POST("/agents/:agent/resume", d.serveOrder(fleet.Resume))
-	routes.POST("/agents/:agent/release", d.serveOrder(fleet.Release))
+	d.livePage(routes, "/", d.fleetPage)
+	d.livePage(routes, "/agents/:agent", d.agentPage)
+	d.form(routes, "/agents/:agent/pause", order(fleet.Pause))
+	d.form(routes, "/agents/:agent/resume", order(fleet.Resume))
+	d.form(routes, "/agents/:agent/release", order(fleet.Release))
+	d.playRoutes(routes)
 	return d
 }
 

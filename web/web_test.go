@@ -17,8 +17,6 @@ import (
 	"cradle-gateway/web/live"
 )
 
-func TestMain(m *testing.M) { gatewaytest.Main(m) }
-
 // site is a gateway as a browser or a script meets it.
 type site struct {
 	*gatewaytest.Gateway

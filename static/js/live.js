@@ -1,15 +1,22 @@
 // Keeps the page current from its websocket, and says so when it is not.
 
-import { setClock, showTimes } from "./time.js";
+import { forgetInput, morph } from "./morph.js";
+import { setClock } from "./time.js";
 
-/** @typedef {{id: string, html: string}} Patch */
-/** @typedef {{now: number, parts?: Patch[], problem?: string}} Frame */
+/** @typedef {{now: number, parts?: import("./morph.js").Patch[], problem?: string}} Frame */
 
 const SIGNED_OUT = 4401;
 /** The gateway sends a frame at least every ten seconds. */
 const LONGEST_SILENCE = 25_000;
 const FIRST_RETRY = 500;
 const LONGEST_RETRY = 8000;
+
+/** Ends the present connection, or the wait for the next. */
+let hangUp = () => {};
+/** The address that is being watched. */
+let watched = "";
+
+const address = () => location.pathname + location.search;
 
 /**
  * @param {"live" | "stale"} state
@@ -24,24 +31,11 @@ function showConnection(state, label, notice = "") {
   }
 }
 
-/**
- * Morphing keeps the nodes that stay, and with them focus, scroll and selection.
- * @param {Patch} patch
- */
-function apply({ id, html }) {
-  const template = document.createElement("template");
-  template.innerHTML = html;
-  showTimes(template.content);
-  Idiomorph.morph(document.getElementById(id), template.content.firstElementChild, {
-    ignoreActiveValue: true,
-    callbacks: { beforeAttributeUpdated: (/** @type {string} */ name) => name !== "open" }, // what is unfolded is the viewer's choice
-  });
-}
-
 /** @param {Frame} frame */
 function receive({ now, parts = [], problem }) {
   setClock(now);
-  parts.forEach(apply);
+  parts.forEach(morph);
+  if (parts.length > 0) document.dispatchEvent(new Event("live:update"));
   if (problem) showConnection("stale", "Not live", `${problem} What you see may be out of date.`);
   else showConnection("live", "Live");
 }
@@ -49,39 +43,63 @@ function receive({ now, parts = [], problem }) {
 /** A script cannot see why a handshake failed, so this asks whether the page itself is still to be had. */
 async function reloadIfRefused() {
   const response = await fetch(location.href, { redirect: "manual" }).catch(() => null);
-  if (response?.type === "opaqueredirect" || response?.status === 404) location.reload();
+  if (response?.type === "opaqueredirect" || [400, 404].includes(response?.status ?? 0)) location.reload();
 }
 
 /**
- * @param {string} path
- * @param {number} retry how long to wait if this attempt fails, in milliseconds
+ * Watches the page at the present address. The first frame has the whole of it.
+ * @param {number} [retry] how long to wait if this attempt fails, in milliseconds
  */
-function connect(path, retry) {
-  const socket = new WebSocket(location.origin.replace(/^http/, "ws") + path);
+export function connect(retry = FIRST_RETRY) {
+  hangUp();
+  watched = address();
+  const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/live${watched}`);
   let heard = false;
-  let silence = setTimeout(lost, LONGEST_SILENCE);
+  let timer = setTimeout(lost, LONGEST_SILENCE);
 
-  function lost() {
-    clearTimeout(silence);
+  hangUp = () => {
+    clearTimeout(timer);
     socket.onmessage = socket.onclose = null;
     socket.close();
+  };
+
+  function lost() {
+    hangUp();
     showConnection("stale", "Reconnecting", "The connection to the gateway is lost. What you see may be out of date.");
     if (!heard) reloadIfRefused();
     const wait = heard ? FIRST_RETRY : retry;
-    setTimeout(connect, wait * (0.5 + Math.random() / 2), path, Math.min(2 * wait, LONGEST_RETRY));
+    timer = setTimeout(connect, wait * (0.5 + Math.random() / 2), Math.min(2 * wait, LONGEST_RETRY));
   }
 
   socket.onmessage = (event) => {
     heard = true;
-    clearTimeout(silence);
-    silence = setTimeout(lost, LONGEST_SILENCE);
+    clearTimeout(timer);
+    timer = setTimeout(lost, LONGEST_SILENCE);
     receive(JSON.parse(event.data));
   };
   socket.onclose = (event) => (event.code === SIGNED_OUT ? location.reload() : lost());
 }
 
-const { now, socket } = document.body.dataset;
-setClock(Number(now));
-showTimes(document);
-setInterval(() => showTimes(document), 500);
-if (socket) connect(socket, FIRST_RETRY);
+/**
+ * Shows this page with another query, without loading it again.
+ * @param {string} url
+ * @param {boolean} [replace] whether it takes the place of the present entry in the history
+ */
+export function visit(url, replace = false) {
+  history[replace ? "replaceState" : "pushState"](null, "", url);
+  connect();
+}
+
+document.addEventListener("click", (event) => {
+  const link = /** @type {Element} */ (event.target).closest("a[data-visit]");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  document.querySelectorAll("form[data-visit]").forEach(forgetInput);
+  visit(/** @type {string} */ (link.getAttribute("href")));
+});
+
+addEventListener("popstate", () => {
+  if (!watched || watched === address()) return;
+  document.querySelectorAll("form[data-visit]").forEach(forgetInput);
+  connect();
+});

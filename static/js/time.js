@@ -4,13 +4,17 @@
 let skew = 0;
 
 const timeOfDay = new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" });
+const hourAndMinute = new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 const dayAndTime = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 const inFull = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
 
-/** @param {number} fleetNow milliseconds since the Unix epoch */
-export function setClock(fleetNow) {
-  skew = fleetNow - Date.now();
+/** @param {number} now milliseconds since the Unix epoch */
+export function setClock(now) {
+  skew = now - Date.now();
 }
+
+/** @returns {number} the fleet's clock, in milliseconds since the Unix epoch */
+export const fleetNow = () => Date.now() + skew;
 
 /**
  * @param {number} seconds
@@ -32,20 +36,25 @@ function span(seconds) {
  */
 const secondsBetween = (from, to) => Math.max(Math.round((to - from) / 1000), 0);
 
+/**
+ * @param {number} seconds
+ * @returns {string}
+ */
+const stopwatch = (seconds) => `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+
 /** @type {Record<string, (at: number, now: number) => string>} */
 const formats = {
   clock: (at, now) => (new Date(at).toDateString() === new Date(now).toDateString() ? timeOfDay : dayAndTime).format(at),
+  minute: (at) => hourAndMinute.format(at),
   ago: (at, now) => `${span(secondsBetween(at, now))} ago`,
   until: (at, now) => span(secondsBetween(now, at)),
-  countdown(at, now) {
-    const left = secondsBetween(now, at);
-    return `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
-  },
+  countdown: (at, now) => stopwatch(secondsBetween(now, at)),
+  elapsed: (at, now) => stopwatch(secondsBetween(at, now)),
 };
 
 /** @param {ParentNode} root */
 export function showTimes(root) {
-  const now = Date.now() + skew;
+  const now = fleetNow();
   for (const time of root.querySelectorAll("time")) {
     const at = Date.parse(time.dateTime);
     const text = formats[time.dataset.show ?? "clock"](at, now);

@@ -1,0 +1,10 @@
+// Starts what every page needs.
+
+import "./forms.js";
+import { connect } from "./live.js";
+import { setClock, showTimes } from "./time.js";
+
+setClock(Number(document.body.dataset.now));
+showTimes(document);
+setInterval(() => showTimes(document), 500);
+if (document.body.hasAttribute("data-live")) connect();

@@ -1,0 +1,120 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"cradle-gateway/resource"
+	"cradle-gateway/web/templates"
+)
+
+const maxFormSize = 256 << 10
+
+// outcome is the answer to a form, which forms.js acts on.
+type outcome struct {
+	// Location is where to go next. Without one the page stays, and its websocket brings the change.
+	Location string `json:"location,omitempty"`
+	Notice   string `json:"notice,omitempty"`
+	// Secret is for this visitor's eyes, once. It cannot be drawn, because a drawing is shared.
+	Secret string `json:"secret,omitempty"`
+}
+
+// refusal is the answer to a form that was not acted on.
+type refusal struct {
+	Problem string `json:"problem"`
+	Field   string `json:"field,omitempty"`
+}
+
+// action does what an operator's form asks.
+type action func(c *gin.Context, form url.Values) (outcome, error)
+
+var errNotOperator = resource.Errorf(resource.Unauthenticated, "nothing was done, because you are not signed in")
+
+// form serves a form's route, for operators alone. protect has refused a form from any other site.
+func (d *Dashboard) form(routes gin.IRoutes, path string, act action) {
+	routes.POST(path, d.handle(func(c *gin.Context) error {
+		if v, err := d.identify(c); err != nil || !v.operator {
+			return cmp.Or(err, error(errNotOperator))
+		}
+		form, err := readForm(c)
+		if err != nil {
+			return err
+		}
+		done, err := act(c, form)
+		switch {
+		case err != nil:
+		case sentByScript(c):
+			c.JSON(http.StatusOK, done)
+		default:
+			c.Redirect(http.StatusSeeOther, cmp.Or(done.Location, referringPath(c.Request)))
+		}
+		return err
+	}))
+}
+
+// readForm reads the body alone: a secret in a URL ends up in logs and histories.
+func readForm(c *gin.Context) (url.Values, error) {
+	c.Request.Body = http.MaxBytesReader(c.Writer, c.Request.Body, maxFormSize)
+	if c.Request.ParseForm() != nil {
+		return nil, resource.Errorf(resource.ValidationFailed, "the form must be URL-encoded, and %d KiB at most", maxFormSize>>10)
+	}
+	return c.Request.PostForm, nil
+}
+
+func sentByScript(c *gin.Context) bool { return c.GetHeader("Accept") == gin.MIMEJSON }
+
+func referringPath(r *http.Request) string {
+	referrer, err := url.Parse(r.Referer())
+	if err != nil {
+		return "/"
+	}
+	return localPath(referrer.RequestURI())
+}
+
+// refusalOf leaves a field's path as it is at the start of a message, for forms.js to put the field's label there.
+func refusalOf(told *resource.Error) refusal {
+	refused := refusal{Problem: templates.Explanation(told)}
+	if told.Detail != nil {
+		if refused.Field = told.Detail.Field; strings.HasPrefix(told.Message, refused.Field+" ") {
+			refused.Problem = told.Message + "."
+		}
+	}
+	return refused
+}
+
+// blame puts an error with one of the codes beside a field, if it names none itself.
+func blame(err error, field string, codes ...resource.Code) error {
+	told, ok := errors.AsType[*resource.Error](err)
+	for _, code := range codes {
+		if ok && told.Code == code && told.Detail == nil {
+			return &resource.Error{Code: code, Message: told.Message, Detail: &resource.ErrorDetail{Field: field}}
+		}
+	}
+	return err
+}
+
+// wholeNumber reads a field that is 0 when left empty.
+func wholeNumber(form url.Values, field string) (int, error) {
+	n, err := strconv.ParseUint(cmp.Or(strings.TrimSpace(form.Get(field)), "0"), 10, 31)
+	if err != nil {
+		return 0, resource.Invalid(field, "must be a whole number")
+	}
+	return int(n), nil
+}
+
+// commaList reads a field whose entries are parted by commas or new lines. It is never nil.
+func commaList(form url.Values, field string) []string {
+	entries := []string{}
+	for entry := range strings.FieldsFuncSeq(form.Get(field), func(r rune) bool { return r == ',' || r == '\n' }) {
+		if entry = strings.TrimSpace(entry); entry != "" {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
