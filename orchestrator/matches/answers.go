@@ -95,6 +95,12 @@ func (m *script) Hear(s *activity.Stage, message orchestrator.Message) bool {
 		refusal = m.hearMove(s, side, message, args)
 	case message.Subject == subjectAccept:
 		m.Agreed[side] = true
+	case message.Subject == subjectTakeSeat:
+		m.handOver(side)
+	case message.Subject == subjectLeaveSeat:
+		m.handBack(s, side)
+	case message.Subject == subjectHandMove:
+		m.hearHandMove(s, side, message)
 	case s.State == resource.Arranging:
 		m.decline(s, side, cmp.Or(message.Text, "no reason given"))
 	case message.Subject == subjectResign && m.Table.Sent != nil:
@@ -131,9 +137,16 @@ func (m *script) hearMove(s *activity.Stage, side int, message orchestrator.Mess
 	switch {
 	case s.State != resource.Running:
 		return "the game has not begun"
+	case m.ByHand[side]:
+		return "an operator has taken this agent's seat"
 	case s.Actors[side].Brain != resource.BrainExternal:
 		return "the brain " + s.Actors[side].Brain + " plays for this agent"
-	case s.Venue == resource.VenueWorld:
+	}
+	return m.takeMove(s, side, message, move)
+}
+
+func (m *script) takeMove(s *activity.Stage, side int, message orchestrator.Message, move entry) (refusal string) {
+	if s.Venue == resource.VenueWorld {
 		return m.relay(s, side, message, move)
 	}
 	if refusal = m.judge(s, side, move); refusal == "" {

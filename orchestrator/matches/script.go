@@ -48,6 +48,9 @@ type script struct {
 	Asked [2]bool `json:"asked"`
 	// Joins are the players' own play commands, which stay unfinished for the whole match.
 	Joins []orchestrator.Message `json:"joins,omitempty"`
+	// ByHand marks the sides whose seat a person has now, and Handled those whose seat one has ever had.
+	ByHand  [2]bool `json:"by_hand,omitzero"`
+	Handled [2]bool `json:"handled,omitzero"`
 
 	// Seats gives the side in each seat, the first to move first.
 	Seats []int `json:"seats,omitempty"`
@@ -145,10 +148,13 @@ func (m *script) replay(venue resource.Venue) (game games.Game, followed bool) {
 }
 
 // decide gets a side's move, as an index into the question's legal moves. If it reports false, the side's own
-// program has been asked and its clock is running, or the pace says to wait, or the match has ended.
+// program or a person has been asked and its clock is running, or the pace says to wait, or the match has ended.
 func (m *script) decide(ctx context.Context, s *activity.Stage, side int, question brain.Question) (int, bool) {
 	player := s.Actors[side]
-	if player.Brain == resource.BrainExternal {
+	if m.ByHand[side] && m.Asked[side] && s.Overdue() && player.Brain != resource.BrainExternal {
+		m.handBack(s, side) // someone who has walked away does not cost a brain its game
+	}
+	if player.Brain == resource.BrainExternal || m.ByHand[side] {
 		if !m.Asked[side] {
 			m.ask(s, side)
 			s.Expect(m.MoveTime, "waiting for %s's move", player.Name)
