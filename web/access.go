@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"net"
 	"net/http"
 	"net/url"
 
@@ -37,10 +38,16 @@ func (d *Dashboard) identify(c *gin.Context) (v visitor, err error) {
 // admit identifies a visitor who wants to read, and fails with errSignedOut if they may not.
 func (d *Dashboard) admit(c *gin.Context) (visitor, error) {
 	v, err := d.identify(c)
-	if err == nil && !v.operator && d.demoCode == "" {
+	if err == nil && !v.operator && (d.demoCode == "" || !addressedDirectly(c.Request)) {
 		return v, errSignedOut
 	}
 	return v, err
+}
+
+// addressedDirectly reports whether the Host is one that no other site can point at this server through DNS.
+func addressedDirectly(r *http.Request) bool {
+	host := (&url.URL{Host: r.Host}).Hostname()
+	return host == "localhost" || net.ParseIP(host) != nil
 }
 
 // stillAdmitted gives the benefit of the doubt while Redis is down, when there is nothing to see either.
@@ -58,7 +65,12 @@ func (d *Dashboard) presentedSignIn(r *http.Request) string {
 	if err != nil {
 		return ""
 	}
-	return d.services.Admin.Bind(cookie.Value)
+	return d.signInOf(r, cookie.Value)
+}
+
+// signInOf ties a cookie to the Host that it was given on.
+func (d *Dashboard) signInOf(r *http.Request, cookie string) string {
+	return d.services.Admin.Bind(r.Host + " " + cookie)
 }
 
 // cookieName has the port in it, because a browser keeps one jar for all the ports of a host.

@@ -2,9 +2,11 @@ package web
 
 import (
 	"cmp"
+	"encoding/csv"
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -91,10 +93,8 @@ func refusalOf(told *resource.Error) refusal {
 // blame puts an error with one of the codes beside a field, if it names none itself.
 func blame(err error, field string, codes ...resource.Code) error {
 	told, ok := errors.AsType[*resource.Error](err)
-	for _, code := range codes {
-		if ok && told.Code == code && told.Detail == nil {
-			return &resource.Error{Code: code, Message: told.Message, Detail: &resource.ErrorDetail{Field: field}}
-		}
+	if ok && told.Detail == nil && slices.Contains(codes, told.Code) {
+		return &resource.Error{Code: told.Code, Message: told.Message, Detail: &resource.ErrorDetail{Field: field}}
 	}
 	return err
 }
@@ -108,10 +108,13 @@ func wholeNumber(form url.Values, field string) (int, error) {
 	return int(n), nil
 }
 
-// commaList reads a field whose entries are parted by commas or new lines. It is never nil.
+// commaList reads a field whose entries are parted by commas or new lines. One that has a comma is quoted. It is never nil.
 func commaList(form url.Values, field string) []string {
+	reader := csv.NewReader(strings.NewReader(form.Get(field)))
+	reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = -1, true, true
+	lines, _ := reader.ReadAll() // with these settings any text can be read
 	entries := []string{}
-	for entry := range strings.FieldsFuncSeq(form.Get(field), func(r rune) bool { return r == ',' || r == '\n' }) {
+	for _, entry := range slices.Concat(lines...) {
 		if entry = strings.TrimSpace(entry); entry != "" {
 			entries = append(entries, entry)
 		}

@@ -55,7 +55,7 @@ func (d *Dashboard) signIn(c *gin.Context, next string) error {
 		return err
 	}
 	cookie := rand.Text()
-	if err := d.services.Fleet.Store.SignIn(c.Request.Context(), d.services.Admin.Bind(cookie), signInLength); err != nil {
+	if err := d.services.Fleet.Store.SignIn(c.Request.Context(), d.signInOf(c.Request, cookie), signInLength); err != nil {
 		return err
 	}
 	setCookie(c, cookie, int(signInLength.Seconds()))

@@ -35,7 +35,7 @@ export async function post(action, fields) {
 }
 
 /**
- * Asks the question that a button carries.
+ * Asks the question that a button, or a ticked box, carries.
  * @param {HTMLElement} button
  * @returns {Promise<boolean>}
  */
@@ -104,7 +104,8 @@ document.addEventListener("submit", async (event) => {
   // Read now: the page may change while a question is open, and the answer is about what was shown.
   const action = button?.getAttribute("formaction") ?? form.getAttribute("action") ?? "";
   const fields = new URLSearchParams(/** @type {any} */ (new FormData(form, button)));
-  if (button?.dataset.confirm && !(await confirmed(button))) return;
+  const asker = button?.dataset.confirm ? button : form.querySelector("[data-confirm]:checked");
+  if (asker && !(await confirmed(/** @type {HTMLElement} */ (asker)))) return;
 
   clearProblems(form);
   form.setAttribute("aria-busy", "true");

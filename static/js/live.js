@@ -95,7 +95,9 @@ document.addEventListener("click", (event) => {
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
   document.querySelectorAll("form[data-visit]").forEach(forgetInput);
-  visit(/** @type {string} */ (link.getAttribute("href")));
+  const [url, anchor] = /** @type {string} */ (link.getAttribute("href")).split("#");
+  visit(url);
+  document.getElementById(anchor)?.scrollIntoView();
 });
 
 addEventListener("popstate", () => {

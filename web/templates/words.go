@@ -53,6 +53,20 @@ func count(n int, noun string) string {
 	return number(n) + " " + noun
 }
 
+// Count is count for the sentences that answer a form.
+func Count(n int, noun string) string { return count(n, noun) }
+
+// commaSeparated writes a list for a field, quoting an entry that a comma would split.
+func commaSeparated(entries []string) string {
+	written := slices.Clone(entries)
+	for i, entry := range entries {
+		if strings.ContainsAny(entry, `,"`) {
+			written[i] = `"` + strings.ReplaceAll(entry, `"`, `""`) + `"`
+		}
+	}
+	return strings.Join(written, ", ")
+}
+
 // languageOf marks Korean, so that browsers pick its fonts and screen readers its voice.
 func languageOf(text string) templ.Attributes {
 	if strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Hangul, r) }) {
