@@ -1,40 +1,42 @@
 package web
 
 import (
-	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/a-h/templ"
+	"github.com/gin-gonic/gin"
+
 	"cradle-gateway/api"
+	"cradle-gateway/orchestrator"
 	"cradle-gateway/resource"
 	"cradle-gateway/web/templates"
 )
 
 const (
-	// Of each kind, the fleet page draws up to maxFeatured running activities, or ended ones to make up leastFeatured.
-	maxFeatured   = 6
-	leastFeatured = 2
-	maxEarlier    = 3
-	// showcaseDepth and memberDepth are how many of the newest the fleet's and an agent's page look through.
-	showcaseDepth = 12
-	memberDepth   = 50
-	// linger is how long a tournament's game stays after its end, which the next round would otherwise hide at once.
-	linger = 8 * time.Second
+	cardsOnAPage = 24
+	// memberDepth is how many of the newest an agent's page looks through.
+	memberDepth = 50
 )
+
+// cardAssets are what a page needs to draw activities' cards and chats.
+var cardAssets = []string{"play-cards.css", "play-boards.css"}
+
+func playAssets(own ...string) []string { return slices.Concat(cardAssets, []string{"play.css"}, own) }
 
 // desk reads the activities of one kind, ready to draw.
 type desk struct {
-	get    func(ctx context.Context, id string) (templates.Activity, error)
-	newest func(ctx context.Context, limit int) ([]templates.Activity, error)
+	get  func(ctx context.Context, id string) (templates.Activity, error)
+	list func(ctx context.Context, page resource.Page) ([]templates.Activity, *string, error)
 }
 
 func desksOf(services api.Services) map[resource.Kind]desk {
 	return map[resource.Kind]desk{
-		resource.Matches: deskOf(services.Matches, templates.OfMatch),
-		resource.Talks:   deskOf(services.Talks, templates.OfTalk),
+		resource.Matches:     deskOf(services.Matches, templates.OfMatch),
+		resource.Talks:       deskOf(services.Talks, templates.OfTalk),
+		resource.Tournaments: deskOf(services.Tournaments, templates.OfTournament),
 	}
 }
 
@@ -49,72 +51,47 @@ func deskOf[T any](source activitySource[T], present func(T) templates.Activity)
 			found, err := source.Get(ctx, id, 0)
 			return present(found), err
 		},
-		newest: func(ctx context.Context, limit int) ([]templates.Activity, error) {
-			listed, _, err := source.List(ctx, resource.Page{Limit: limit})
+		list: func(ctx context.Context, page resource.Page) ([]templates.Activity, *string, error) {
+			listed, next, err := source.List(ctx, page)
 			activities := make([]templates.Activity, len(listed))
 			for i, found := range listed {
 				activities[i] = present(found)
 			}
-			return activities, err
+			return activities, next, err
 		},
 	}
 }
 
-// showcase picks what the fleet page shows. The running IDs bring in any that are too old to be among the newest,
-// and counted is how many are known by other means to be under way.
-func (k desk) showcase(ctx context.Context, running []string, counted int, now time.Time) (templates.Showcase, error) {
-	var s templates.Showcase
-	candidates, err := k.newest(ctx, showcaseDepth)
-	for _, id := range running {
-		if err == nil && !slices.ContainsFunc(candidates, func(a templates.Activity) bool { return a.PublicID == id }) {
-			var older templates.Activity
-			older, err = k.get(ctx, id)
-			candidates = append(candidates, older)
-		}
-	}
-	if err != nil {
-		return s, err
-	}
-
-	for _, state := range []resource.ActivityState{resource.Running, resource.Arranging} {
-		for _, a := range candidates {
-			if a.State == state && len(s.Featured) < maxFeatured {
-				s.Featured = append(s.Featured, a)
-			} else if a.State == state {
-				s.More++
-			}
-		}
-	}
-	if len(s.Featured) == maxFeatured {
-		s.More = max(s.More, counted-maxFeatured)
-	}
-	for _, a := range candidates {
-		superseded := slices.ContainsFunc(s.Featured, func(shown templates.Activity) bool { return cast(shown) == cast(a) })
-		switch {
-		case !a.State.Ended():
-		case len(s.Featured) < leastFeatured && !superseded,
-			len(s.Featured) < maxFeatured && a.Tournament != "" && now.Sub(*a.EndedAt) < linger:
-			s.Featured = append(s.Featured, a)
-		case len(s.Earlier) < maxEarlier:
-			s.Earlier = append(s.Earlier, a)
-		}
-	}
-	slices.SortStableFunc(s.Featured, byPlace)
-	return s, nil
+func visitOf(c *gin.Context, v visitor) templates.Visit {
+	return templates.Visit{Path: strings.TrimPrefix(c.Request.URL.Path, "/live"), Query: c.Request.URL.Query(), Operator: v.operator}
 }
 
-// byPlace keeps cards from jumping about: a rematch takes the place of the game
-// before it, and a tournament's games follow the rest in the order that they began.
-func byPlace(a, b templates.Activity) int {
-	if a.Tournament == "" && b.Tournament == "" {
-		return strings.Compare(cast(a), cast(b))
+func titleOf(kind resource.Kind) string { return strings.ToUpper(string(kind[:1])) + string(kind[1:]) }
+
+func (d *Dashboard) listPage(kind resource.Kind) pageFinder {
+	return func(c *gin.Context, v visitor) (page, error) {
+		visit, paging := visitOf(c, v), resource.Page{Limit: cardsOnAPage, Cursor: c.Query("cursor")}
+		if _, known := templates.Stages[c.Query("show")]; !known {
+			return page{}, resource.Invalid("show", "must be live or ended")
+		}
+		_, err := paging.Place()
+		return page{title: titleOf(kind), assets: playAssets(), draw: func(ctx context.Context) (templ.Component, error) {
+			activities, next, err := d.desks[kind].list(ctx, paging)
+			return templates.ActivityList(templates.Listing{Visit: visit, Kind: kind, Activities: activities, Next: next}), err
+		}}, err
 	}
-	return cmp.Or(strings.Compare(a.Tournament, b.Tournament), a.CreatedAt.Compare(b.CreatedAt))
 }
 
-// cast is the same for activities of the same agents.
-func cast(a templates.Activity) string {
-	return strings.Join(slices.Sorted(slices.Values(a.Members)), "\n")
+func (d *Dashboard) talkPage(c *gin.Context, v visitor) (page, error) {
+	id, visit := api.Param(c, "id"), visitOf(c, v)
+	talk, err := d.services.Talks.Get(c.Request.Context(), id, 0)
+	return page{
+		title: strings.Join(talk.Agents, " and "), assets: playAssets(), topics: []orchestrator.Topic{orchestrator.ActivityTopic(id)},
+		draw: func(ctx context.Context) (templ.Component, error) {
+			talk, err := d.services.Talks.Get(ctx, id, 0)
+			return templates.TalkPage(talk, visit), err
+		},
+	}, err
 }
 
 // latestOf finds the activity that holds an agent, or else its newest among the fleet's latest. There may be none.
@@ -123,8 +100,8 @@ func (d *Dashboard) latestOf(ctx context.Context, agent resource.Agent) (latest 
 		current, err := d.desks[held.Kind].get(ctx, held.PublicID)
 		return &current, err
 	}
-	for _, kind := range slices.Sorted(maps.Keys(d.desks)) {
-		newest, err := d.desks[kind].newest(ctx, memberDepth)
+	for _, kind := range []resource.Kind{resource.Matches, resource.Talks} {
+		newest, _, err := d.desks[kind].list(ctx, resource.Page{Limit: memberDepth})
 		if err != nil {
 			return nil, err
 		}

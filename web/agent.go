@@ -25,7 +25,7 @@ func (d *Dashboard) agentPage(c *gin.Context, v visitor) (page, error) {
 	id := agent.ID
 	return page{
 		title: agent.Name, subject: id, topics: []orchestrator.Topic{orchestrator.AgentTopic(id)},
-		assets: []string{"agent.css", "activity.css", "boards.css"},
+		assets: append([]string{"agent.css"}, cardAssets...),
 		draw: func(ctx context.Context) (templ.Component, error) { return d.drawAgent(ctx, id, v.operator) },
 	}, err
 }

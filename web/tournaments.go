@@ -1,70 +1,144 @@
 package web
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
-	"sync/atomic"
+	"sync"
+	"time"
 
+	"github.com/a-h/templ"
+	"github.com/gin-gonic/gin"
+
+	"cradle-gateway/api"
+	"cradle-gateway/orchestrator"
+	"cradle-gateway/orchestrator/tournaments"
 	"cradle-gateway/resource"
+	"cradle-gateway/web/templates"
 )
 
-// tournamentsAtOnce is the size of the pages in which tournaments are listed.
-const tournamentsAtOnce = 10
+const (
+	// topBoards is how many a tournament shows unless it is asked for all.
+	topBoards = 12
+	// restFactor keeps a large tournament's page from working all the time: it rests so many times as long as it read.
+	restFactor = 10
+	// overviewLife catches what changes no count, such as a withdrawal between rounds.
+	overviewLife = 5 * time.Second
+)
 
-// noticeboard keeps the tournaments that the fleet page shows, for all its viewers.
-// Standings take a whole journal to read, so they are read again only when a tournament has moved on.
-type noticeboard struct {
-	source activitySource[resource.Tournament]
-	// posted is what was last shown, newest first. It is replaced, and never changed.
-	posted atomic.Pointer[[]resource.Tournament]
+func (d *Dashboard) tournamentPage(c *gin.Context, v visitor) (page, error) {
+	id, visit := api.Param(c, "id"), visitOf(c, v)
+	brief, err := d.services.Tournaments.Brief(c.Request.Context(), id)
+	f := &follower{services: d.services, id: id}
+	p := page{
+		title: templates.TournamentName(brief), assets: playAssets("play-tournament.css", "play-find.js"),
+		draw: func(ctx context.Context) (templ.Component, error) {
+			view, err := f.view(ctx, visit)
+			return templates.TournamentPage(view), err
+		},
+	}
+	if !brief.State.Ended() && !visit.Query.Has("boards") {
+		p.topics = []orchestrator.Topic{orchestrator.Everything} // its games' moves are not its own events
+	}
+	return p, err
 }
 
-// read gives every tournament that is under way and the one that ended last, newest first, with their standings.
-func (n *noticeboard) read(ctx context.Context) ([]resource.Tournament, error) {
-	var before []resource.Tournament
-	if posted := n.posted.Load(); posted != nil {
-		before = *posted
+// follower reads one tournament for one page. An overview takes a whole journal to read, so it is kept while it can be.
+type follower struct {
+	services api.Services
+	id       string
+
+	overview tournaments.Overview
+	brief    resource.Tournament // as of the overview
+	readAt   time.Time
+	took     time.Duration
+	// ended holds the boards last shown whose games were over.
+	ended map[string]templates.Activity
+}
+
+func (f *follower) view(ctx context.Context, visit templates.Visit) (templates.TournamentView, error) {
+	if err := f.catchUp(ctx); err != nil {
+		return templates.TournamentView{}, err
 	}
-	shown, err := n.listSince(ctx, before)
+	most := topBoards
+	if visit.Query.Has("boards") {
+		most = f.overview.Parallel
+	}
+	ids, unshown := pickBoards(f.overview, most)
+	boards, err := f.readBoards(ctx, ids)
+	return templates.TournamentView{Overview: f.overview, Visit: visit, Boards: boards, Unshown: unshown}, err
+}
+
+func (f *follower) catchUp(ctx context.Context) error {
+	brief, err := f.services.Tournaments.Brief(ctx, f.id)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var last resource.Tournament
-	for _, t := range shown {
-		if t.State.Ended() && (last.EndedAt == nil || t.EndedAt.After(*last.EndedAt)) {
-			last = t
+	age := time.Since(f.readAt)
+	movedOn := brief.Progress != f.brief.Progress || !brief.State.Ended() && age > overviewLife
+	if brief.State == f.brief.State && brief.Paused == f.brief.Paused && (!movedOn || age < restFactor*f.took) {
+		return nil
+	}
+	began := time.Now()
+	overview, err := f.services.Tournaments.Overview(ctx, f.id)
+	if err == nil {
+		f.overview, f.brief, f.readAt, f.took = overview, brief, time.Now(), time.Since(began)
+	}
+	return err
+}
+
+// pickBoards gives up to so many of the running games, those of the best placed first, and fills any
+// room with the latest to have ended. They are in the order of their numbers, so that they keep their places.
+func pickBoards(o tournaments.Overview, most int) (ids []string, unshown int) {
+	ranks := map[string]int{}
+	for _, s := range o.Standings {
+		ranks[s.Agent] = s.Rank
+	}
+	var running, ended []int
+	for i, game := range o.Games {
+		if game.Match != "" && game.Ended {
+			ended = append(ended, i)
+		} else if game.Match != "" {
+			running = append(running, i)
 		}
 	}
-	shown = slices.DeleteFunc(shown, func(t resource.Tournament) bool { return t.State.Ended() && t.PublicID != last.PublicID })
+	best := func(i int) int {
+		return min(ranks[o.Players[o.Games[i].Sides[0]]], ranks[o.Players[o.Games[i].Sides[1]]])
+	}
+	slices.SortStableFunc(running, func(a, b int) int { return cmp.Compare(best(a), best(b)) })
 
-	for i, t := range shown {
-		known := slices.IndexFunc(before, func(b resource.Tournament) bool {
-			return b.PublicID == t.PublicID && b.Progress == t.Progress && b.State == t.State
-		})
-		if known >= 0 {
-			shown[i].Standings = before[known].Standings
+	picked := running[:min(len(running), most)]
+	room := max(min(most, topBoards, o.Parallel)-len(picked), 0)
+	unshown, picked = len(running)-len(picked), append(picked, ended[max(len(ended)-room, 0):]...)
+	slices.Sort(picked)
+	for _, i := range picked {
+		ids = append(ids, o.Games[i].Match)
+	}
+	return ids, unshown
+}
+
+func (f *follower) readBoards(ctx context.Context, ids []string) ([]templates.Activity, error) {
+	boards, failures := make([]templates.Activity, len(ids)), make([]error, len(ids))
+	var reads sync.WaitGroup // together, they share a few round trips
+	for i, id := range ids {
+		if boards[i] = f.ended[id]; boards[i].PublicID != "" {
 			continue
 		}
-		whole, err := n.source.Get(ctx, t.PublicID, 0)
-		if err != nil {
-			return nil, err
+		reads.Go(func() {
+			match, err := f.services.Matches.Get(ctx, id, 0)
+			// A game's start is journalled just before its match is made.
+			if told, ok := errors.AsType[*resource.Error](err); !ok || told.Code != resource.NotFound {
+				boards[i], failures[i] = templates.OfGame(match), err
+			}
+		})
+	}
+	reads.Wait()
+	f.ended = map[string]templates.Activity{}
+	for _, a := range boards {
+		if a.State.Ended() {
+			f.ended[a.PublicID] = a
 		}
-		shown[i].Standings = whole.Standings
 	}
-	n.posted.Store(&shown)
-	return shown, nil
-}
-
-// listSince lists back to the oldest that was shown before, since any older one had ended by then.
-func (n *noticeboard) listSince(ctx context.Context, before []resource.Tournament) (all []resource.Tournament, _ error) {
-	isOldest := func(t resource.Tournament) bool {
-		return len(before) > 0 && t.PublicID == before[len(before)-1].PublicID
-	}
-	for paging := (resource.Page{Limit: tournamentsAtOnce}); ; {
-		listed, next, err := n.source.List(ctx, paging)
-		if all = append(all, listed...); err != nil || next == nil || slices.ContainsFunc(listed, isOldest) {
-			return all, err
-		}
-		paging.Cursor = *next
-	}
+	return slices.DeleteFunc(boards, func(a templates.Activity) bool { return a.PublicID == "" }), cmp.Or(failures...)
 }

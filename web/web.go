@@ -24,13 +24,12 @@ type Options struct {
 
 // Dashboard is the mounted dashboard.
 type Dashboard struct {
-	services    api.Services
-	demoCode    string
-	origins     http.CrossOriginProtection
-	hub         *live.Hub
-	census      *census
-	desks       map[resource.Kind]desk
-	tournaments *noticeboard
+	services api.Services
+	demoCode string
+	origins  http.CrossOriginProtection
+	hub      *live.Hub
+	census   *census
+	desks    map[resource.Kind]desk
 }
 
 // Mount adds the dashboard to a router.
@@ -38,8 +37,7 @@ func Mount(router *gin.Engine, services api.Services, options Options) *Dashboar
 	fleet := services.Fleet
 	d := &Dashboard{
 		services: services, demoCode: options.DemoCode, census: newCensus(fleet), desks: desksOf(services),
-		tournaments: &noticeboard{source: services.Tournaments},
-		hub:         live.NewHub(func() time.Time { return fleet.Now().UTC() }),
+		hub: live.NewHub(func() time.Time { return fleet.Now().UTC() }),
 	}
 
 	routes := router.Group("", d.protect)

@@ -126,3 +126,8 @@ func (t Tournaments) forecastAgain(ctx context.Context, record *activity.Record,
 	}
 	return new(t.forecast(p)), nil
 }
+
+// Brief shows a tournament as a list has it, which takes no reading of its journal.
+func (t Tournaments) Brief(ctx context.Context, id string) (resource.Tournament, error) {
+	return t.desk.Get(ctx, id, 0)
+}

@@ -2,37 +2,15 @@ package templates
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/a-h/templ"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
-	"cradle-gateway/games"
 	"cradle-gateway/resource"
 )
-
-func TestTheBoardAgreesWithTheRules(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		game, match := new(games.Connect4), resource.Match{Game: "connect4"}
-		require.Nil(t, lastDrop(match))
-		for legal := game.Legal(); len(legal) > 0; legal = game.Legal() {
-			move, before := rapid.SampledFrom(legal).Draw(t, "move"), game.View(games.Spectator).Board
-			require.NoError(t, game.Play(move))
-			match.Board = game.View(games.Spectator).Board
-			match.Moves = append(match.Moves, resource.Move{"column": json.RawMessage(fmt.Sprint(*move.Column))})
-
-			last := *lastDrop(match)
-			require.Equal(t, -1, grid{columns, rows, before}.seatAt(last))
-			require.Equal(t, 1-game.Turn(), gridOf(match).seatAt(last))
-			outcome, over := game.Outcome()
-			require.Equal(t, over && outcome.Winner != games.Draw, len(gridOf(match).lines(4)) > 0)
-		}
-	})
-}
 
 func TestANameIsOneWordInARemedy(t *testing.T) {
 	for name, word := range map[string]string{
@@ -55,18 +33,6 @@ func html(t *testing.T, component templ.Component) string {
 	var drawn strings.Builder
 	require.NoError(t, component.Render(t.Context(), &drawn))
 	return drawn.String()
-}
-
-func TestOnlyAnActivityInTheWorldSaysSo(t *testing.T) {
-	for venue, said := range map[resource.Venue]string{
-		resource.VenueWorld: "In the game world", resource.VenueGateway: "At the gateway, not in Cradle", resource.VenueAuto: "Venue not chosen yet",
-	} {
-		common := resource.Activity{Venue: venue, Place: "roof", State: resource.Finished}
-		both := []Activity{OfMatch(resource.Match{Activity: common, Game: "connect4"}), OfTalk(resource.Talk{Activity: common})}
-		page := html(t, showcase(resource.Matches, Showcase{Featured: both, Earlier: both}, ""))
-		require.Equal(t, 4, strings.Count(page, said))
-		require.Equal(t, venue == resource.VenueWorld, strings.Contains(page, "roof"))
-	}
 }
 
 func TestSpeechSaysHowItCame(t *testing.T) {

@@ -1,4 +1,4 @@
-package templates
+package board
 
 import (
 	"fmt"
@@ -19,20 +19,23 @@ type coordinates struct {
 
 var reversiNames = coordinates{letters: "abcdefgh", fromTop: true}
 
+func (c coordinates) row(fromTop int) int {
+	if c.fromTop {
+		return fromTop + 1
+	}
+	return len(c.letters) - fromTop
+}
+
 // cell gives "" for one that is off the board.
 func (c coordinates) cell(at int) string {
 	size := len(c.letters)
 	if at < 0 || at >= size*size {
 		return ""
 	}
-	row := size - at/size
-	if c.fromTop {
-		row = at/size + 1
-	}
-	return fmt.Sprintf("%c%d", c.letters[at%size], row)
+	return fmt.Sprintf("%c%d", c.letters[at%size], c.row(at/size))
 }
 
-func (c coordinates) move(_ resource.Match, move games.Move) string {
+func (c coordinates) move(move games.Move) string {
 	switch {
 	case move.Pass:
 		return "pass"
@@ -42,9 +45,24 @@ func (c coordinates) move(_ resource.Match, move games.Move) string {
 	return ""
 }
 
+func (c coordinates) targets(v View, legal []games.Move) []target {
+	targets := make([]target, len(c.letters)*len(c.letters))
+	for at := range targets {
+		if targets[at].name = c.cell(at); at < len(v.Board) && v.Board[at] > 0 {
+			targets[at].holds = stoneColours[v.Board[at]-1]
+		}
+	}
+	for _, move := range legal {
+		if move.At != nil && c.cell(*move.At) != "" {
+			targets[*move.At].moves = []string{c.move(move)}
+		}
+	}
+	return targets
+}
+
 // describe gives a position in words, for someone who cannot see it.
 func (c coordinates) describe(m resource.Match) string {
-	words := titleOf(m.Game) + " board"
+	words := Title(m.Game) + " board"
 	for seat, colour := range stoneColours {
 		var cells []string
 		for at, cell := range m.Board {
@@ -53,7 +71,7 @@ func (c coordinates) describe(m resource.Match) string {
 			}
 		}
 		if cells != nil {
-			words += ". " + capitalised(colour) + ": " + strings.Join(cells, " ")
+			words += ". In " + colour + ": " + strings.Join(cells, " ")
 		}
 	}
 	return words
@@ -72,11 +90,8 @@ var (
 	gomokuStyle = goban{coordinates{letters: "ABCDEFGHIJKLMNO"}, []spot{{3, 3}, {11, 3}, {7, 7}, {3, 11}, {11, 11}}, 5}
 )
 
-func (g goban) look() look { return look{board: g.board, piece: stonePiece, nameMove: g.move} }
-
-// viewBox leaves a margin around the lines, which are one unit apart.
-func (g goban) viewBox() string {
-	return fmt.Sprintf("-.8 -.8 %.1f %.1[1]f", float64(len(g.letters))+0.6)
+func (g goban) look(opening string) look {
+	return look{draw: g.board, piece: stonePiece, sides: stoneColours, name: g.move, targets: g.targets, opening: strings.Fields(opening)}
 }
 
 // lastStone is where the last move's stone lies. It is nil after a pass, and if that is not known.
@@ -89,5 +104,5 @@ func lastStone(m resource.Match) *spot {
 
 func countDiscs(m resource.Match) string {
 	board := gridOf(m)
-	return fmt.Sprintf("%d-%d", len(board.heldBy(0)), len(board.heldBy(1)))
+	return fmt.Sprintf("Black %d · White %d", len(board.heldBy(0)), len(board.heldBy(1)))
 }
