@@ -42,7 +42,7 @@ func desksOf(services api.Services) map[resource.Kind]desk {
 
 type activitySource[T any] interface {
 	Get(ctx context.Context, id string, wait time.Duration) (T, error)
-	List(ctx context.Context, page resource.Page) ([]T, *string, error)
+	List(ctx context.Context, filter resource.ActivityFilter, page resource.Page) ([]T, *string, error)
 }
 
 func deskOf[T any](source activitySource[T], present func(T) templates.Activity) desk {
@@ -52,7 +52,7 @@ func deskOf[T any](source activitySource[T], present func(T) templates.Activity)
 			return present(found), err
 		},
 		list: func(ctx context.Context, page resource.Page) ([]templates.Activity, *string, error) {
-			listed, next, err := source.List(ctx, page)
+			listed, next, err := source.List(ctx, resource.ActivityFilter{}, page)
 			activities := make([]templates.Activity, len(listed))
 			for i, found := range listed {
 				activities[i] = present(found)

@@ -24,7 +24,7 @@ const namesOffered = 200
 func (d *Dashboard) startPage(kind resource.Kind) pageFinder {
 	return func(c *gin.Context, v visitor) (page, error) {
 		casting := templates.Casting{Visit: visitOf(c, v), Kind: kind}
-		list, err := d.services.Fleet.Agents(c.Request.Context(), resource.Page{Limit: namesOffered})
+		list, err := d.services.Fleet.Agents(c.Request.Context(), resource.AgentFilter{}, resource.Page{Limit: namesOffered})
 		for _, agent := range list.Agents {
 			casting.Names = append(casting.Names, agent.Name)
 		}

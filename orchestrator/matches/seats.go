@@ -62,7 +62,7 @@ func (m Matches) LeaveSeat(ctx context.Context, id string, answer resource.Answe
 
 // Move makes a person's move. The match drops it unless it is still legal and awaited when it arrives.
 func (m Matches) Move(ctx context.Context, id string, move HandMove) (resource.Match, error) {
-	agent, err := m.Find(ctx, "agent", move.Agent)
+	agent, err := m.Fleet.FindIn(ctx, "agent", move.Agent)
 	if err != nil {
 		return resource.Match{}, err
 	}
