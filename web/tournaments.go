@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// topBoards is how many a tournament shows unless it is asked for all.
-	topBoards = 12
+	// topBoards is how many a tournament shows unless it is asked for all, and lastBoards how many once it has ended.
+	topBoards, lastBoards = 12, 6
 	// restFactor keeps a large tournament's page from working all the time: it rests so many times as long as it read.
 	restFactor = 10
 	// overviewLife catches what changes no count, such as a withdrawal between rounds.
@@ -62,7 +62,9 @@ func (f *follower) view(ctx context.Context, visit templates.Visit) (templates.T
 		return templates.TournamentView{}, err
 	}
 	most := topBoards
-	if visit.Query.Has("boards") {
+	if f.overview.State.Ended() {
+		most = lastBoards
+	} else if visit.Query.Has("boards") {
 		most = f.overview.Parallel
 	}
 	ids, unshown := pickBoards(f.overview, most)

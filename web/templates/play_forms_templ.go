@@ -16,7 +16,7 @@ import (
 )
 
 // pickable is how many agents a tournament's form offers as buttons.
-const pickable = 40
+const pickable = 24
 
 // Casting is what a form that starts an activity offers.
 type Casting struct {

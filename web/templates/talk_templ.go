@@ -162,7 +162,7 @@ func TalkPage(t resource.Talk, v Visit) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = ending(t.Activity).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ending(a).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -107,9 +107,9 @@ func weighMaterial(m resource.Match) string {
 	}
 	switch lead := weights[0] - weights[1]; {
 	case lead > 0:
-		return fmt.Sprint("Material: White +", lead)
+		return fmt.Sprint("White +", lead)
 	case lead < 0:
-		return fmt.Sprint("Material: Black +", -lead)
+		return fmt.Sprint("Black +", -lead)
 	}
 	return ""
 }

@@ -27,6 +27,14 @@ func Names(m resource.Match) []string {
 	return names
 }
 
+// Number is what players call the move at an index. Chess counts a move and its reply as one.
+func Number(game string, index int) int {
+	if game == "chess" {
+		return index/2 + 1
+	}
+	return index + 1
+}
+
 // After gives a match as it stood after so many moves. It reports false if its moves cannot be followed that far.
 // No earlier position has a card face up, since the deal is not known here.
 func After(m resource.Match, moves int) (resource.Match, bool) {

@@ -104,5 +104,5 @@ func lastStone(m resource.Match) *spot {
 
 func countDiscs(m resource.Match) string {
 	board := gridOf(m)
-	return fmt.Sprintf("Black %d · White %d", len(board.heldBy(0)), len(board.heldBy(1)))
+	return fmt.Sprintf("Discs %d–%d", len(board.heldBy(0)), len(board.heldBy(1)))
 }
