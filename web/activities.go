@@ -19,6 +19,8 @@ const (
 	cardsOnAPage = 24
 	// memberDepth is how many of the newest an agent's page looks through.
 	memberDepth = 50
+	// A page that was costly to read rests restFactor times as long, up to longestRest, before it is read again.
+	restFactor, longestRest = 10, 10 * time.Second
 )
 
 // cardAssets are what a page needs to draw activities' cards and chats.
@@ -28,8 +30,9 @@ func playAssets(own ...string) []string { return slices.Concat(cardAssets, []str
 
 // desk reads the activities of one kind, ready to draw.
 type desk struct {
-	get  func(ctx context.Context, id string) (templates.Activity, error)
-	list func(ctx context.Context, page resource.Page) ([]templates.Activity, *string, error)
+	get     func(ctx context.Context, id string) (templates.Activity, error)
+	list    func(context.Context, resource.ActivityFilter, resource.Page) ([]templates.Activity, *string, error)
+	inspect func(ctx context.Context, id string) (resource.Inspection, error)
 }
 
 func desksOf(services api.Services) map[resource.Kind]desk {
@@ -43,16 +46,18 @@ func desksOf(services api.Services) map[resource.Kind]desk {
 type activitySource[T any] interface {
 	Get(ctx context.Context, id string, wait time.Duration) (T, error)
 	List(ctx context.Context, filter resource.ActivityFilter, page resource.Page) ([]T, *string, error)
+	Inspect(ctx context.Context, id string) (resource.Inspection, error)
 }
 
 func deskOf[T any](source activitySource[T], present func(T) templates.Activity) desk {
 	return desk{
+		inspect: source.Inspect,
 		get: func(ctx context.Context, id string) (templates.Activity, error) {
 			found, err := source.Get(ctx, id, 0)
 			return present(found), err
 		},
-		list: func(ctx context.Context, page resource.Page) ([]templates.Activity, *string, error) {
-			listed, next, err := source.List(ctx, resource.ActivityFilter{}, page)
+		list: func(ctx context.Context, filter resource.ActivityFilter, page resource.Page) ([]templates.Activity, *string, error) {
+			listed, next, err := source.List(ctx, filter, page)
 			activities := make([]templates.Activity, len(listed))
 			for i, found := range listed {
 				activities[i] = present(found)
@@ -68,29 +73,61 @@ func visitOf(c *gin.Context, v visitor) templates.Visit {
 
 func titleOf(kind resource.Kind) string { return strings.ToUpper(string(kind[:1])) + string(kind[1:]) }
 
+// unhurried keeps a costly page from taking more than a small share of a processor, by giving its last drawing again for a while.
+func unhurried(draw func(context.Context) (templ.Component, error)) func(context.Context) (templ.Component, error) {
+	var drawn templ.Component
+	var due time.Time
+	return func(ctx context.Context) (_ templ.Component, err error) {
+		if began := time.Now(); began.After(due) {
+			if drawn, err = draw(ctx); err == nil {
+				due = began.Add(min(restFactor*time.Since(began), longestRest))
+			}
+		}
+		return drawn, err
+	}
+}
+
 func (d *Dashboard) listPage(kind resource.Kind) pageFinder {
 	return func(c *gin.Context, v visitor) (page, error) {
 		visit, paging := visitOf(c, v), resource.Page{Limit: cardsOnAPage, Cursor: c.Query("cursor")}
-		if _, known := templates.Stages[c.Query("show")]; !known {
+		states, known := templates.Stages[c.Query("show")]
+		if !known {
 			return page{}, resource.Invalid("show", "must be live or ended")
 		}
+		filter := resource.ActivityFilter{States: states, Agent: c.Query("agent")}
 		_, err := paging.Place()
-		return page{title: titleOf(kind), assets: playAssets(), draw: func(ctx context.Context) (templ.Component, error) {
-			activities, next, err := d.desks[kind].list(ctx, paging)
+		return page{title: titleOf(kind), assets: playAssets(), draw: unhurried(func(ctx context.Context) (templ.Component, error) {
+			activities, next, err := d.desks[kind].list(ctx, filter, paging)
 			return templates.ActivityList(templates.Listing{Visit: visit, Kind: kind, Activities: activities, Next: next}), err
-		}}, err
+		})}, err
+	}
+}
+
+// inspecting makes the draw of an activity's page, whose visit has the inspection if the address asks for it.
+func (d *Dashboard) inspecting(
+	kind resource.Kind, id string, visit templates.Visit, draw func(context.Context, templates.Visit) (templ.Component, error),
+) func(context.Context) (templ.Component, error) {
+	return func(ctx context.Context) (templ.Component, error) {
+		if visit.Query.Has("inspect") {
+			inspection, err := d.desks[kind].inspect(ctx, id)
+			if err != nil {
+				return nil, err
+			}
+			visit.Inspection = &inspection
+		}
+		return draw(ctx, visit)
 	}
 }
 
 func (d *Dashboard) talkPage(c *gin.Context, v visitor) (page, error) {
-	id, visit := api.Param(c, "id"), visitOf(c, v)
+	id := api.Param(c, "id")
 	talk, err := d.services.Talks.Get(c.Request.Context(), id, 0)
 	return page{
 		title: strings.Join(talk.Agents, " and "), assets: playAssets(), topics: []orchestrator.Topic{orchestrator.ActivityTopic(id)},
-		draw: func(ctx context.Context) (templ.Component, error) {
+		draw: d.inspecting(resource.Talks, id, visitOf(c, v), func(ctx context.Context, visit templates.Visit) (templ.Component, error) {
 			talk, err := d.services.Talks.Get(ctx, id, 0)
 			return templates.TalkPage(talk, visit), err
-		},
+		}),
 	}, err
 }
 
@@ -101,7 +138,7 @@ func (d *Dashboard) latestOf(ctx context.Context, agent resource.Agent) (latest 
 		return &current, err
 	}
 	for _, kind := range []resource.Kind{resource.Matches, resource.Talks} {
-		newest, _, err := d.desks[kind].list(ctx, resource.Page{Limit: memberDepth})
+		newest, _, err := d.desks[kind].list(ctx, resource.ActivityFilter{}, resource.Page{Limit: memberDepth})
 		if err != nil {
 			return nil, err
 		}

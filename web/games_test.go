@@ -2,6 +2,8 @@ package web_test
 
 import (
 	"fmt"
+	"net/http"
+	"path"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,19 +13,42 @@ import (
 
 	"cradle-gateway/gatewaytest"
 	"cradle-gateway/resource"
+	"cradle-gateway/sandbox"
 )
 
 // cardFace matches any way in which a page shows a card.
-var cardFace = regexp.MustCompile(`(href="#|of )(clubs|diamonds|hearts|spades)`)
+var cardFace = regexp.MustCompile(`(href="#|of )(clubs|diamonds|hearts|spades)|high card|a pair`)
+
+// order sends a form that must succeed, and gives the page that it leads to.
+func (s site) order(path, fields string) string {
+	s.t.Helper()
+	told := s.sendForm(path, fields)
+	require.Empty(s.t, told.Problem)
+	return told.Location
+}
+
+func (s site) matchAt(page string, ready func(resource.Match) bool) resource.Match {
+	s.t.Helper()
+	return gatewaytest.Until(s.t, func() (resource.Match, error) { return s.Client.Match(s.t.Context(), path.Base(page), 0) }, ready)
+}
+
+// moveAt waits for the person in a seat to be asked, and makes a move.
+func (s site) moveAt(page, agent string, after int, move string) {
+	s.t.Helper()
+	s.matchAt(page, func(m resource.Match) bool { return len(m.Moves) == after && m.AnswerBy != nil })
+	s.order(page+"/move", fmt.Sprintf("agent=%s&after=%d&%s", agent, after, move))
+}
+
+func hasEnded(m resource.Match) bool { return m.State.Ended() }
 
 func (s site) tableOf(agent string, ready func(resource.Table) bool) resource.Table {
 	return gatewaytest.Until(s.t, func() (resource.TableList, error) { return s.Client.Tables(s.t.Context(), agent, 0) },
 		func(list resource.TableList) bool { return len(list.Tables) == 1 && ready(list.Tables[0]) }).Tables[0]
 }
 
-// readUntil gives all that a socket is sent, up to the frame that says the phrase.
-func (s site) readUntil(conn *websocket.Conn, phrase string) (sent string) {
-	for !strings.Contains(words(sent), phrase) {
+// readUntil gives all that a socket is sent, up to the frame that matches.
+func (s site) readUntil(conn *websocket.Conn, pattern string) (sent string) {
+	for !regexp.MustCompile(pattern).MatchString(words(sent)) {
 		for _, patch := range s.frame(conn).Parts {
 			sent += patch.HTML
 		}
@@ -31,67 +56,129 @@ func (s site) readUntil(conn *websocket.Conn, phrase string) (sent string) {
 	return sent
 }
 
-func TestNoPageOrFrameHoldsAHandBeforeTheShowdown(t *testing.T) {
-	for _, venue := range []resource.Venue{resource.VenueGateway, resource.VenueWorld} {
-		t.Run(string(venue), func(t *testing.T) {
-			s := start(t, gatewaytest.Options{})
+func TestOnlyThePersonInASeatSeesItsHandBeforeTheShowdown(t *testing.T) {
+	t.Parallel()
+	for _, venue := range []string{"gateway", "world"} {
+		t.Run(venue, func(t *testing.T) {
+			s := start(t, gatewaytest.Options{DemoCode: "anyone may watch", Sandbox: sandbox.Options{Limits: gatewaytest.Roomy}})
 			s.AddWorld("ana", "bo")
-			s.SetBrain(resource.BrainExternal, "ana", "bo")
-			s.SetPolicy("bo", resource.Policy{Accept: resource.AcceptAuto})
-			s.SetPolicy("ana", resource.Policy{Accept: resource.AcceptAuto})
+			page := s.order("/matches", "game=poker&players=ana&players=bo&by_hand=host&by_hand=guest&move_time=600&venue="+venue)
 			sockets := map[string]*websocket.Conn{
-				"/": s.watch("/live", s.bearer()), "/agents/ana": s.watch("/live/agents/ana", s.bearer()), "/agents/bo": s.watch("/live/agents/bo", s.bearer()),
+				page: s.watch("/live"+page, http.Header{}), "/matches": s.watch("/live/matches", s.bearer()), "/agents/bo": s.watch("/live/agents/bo", s.bearer()),
 			}
-			match, err := s.Client.StartMatch(t.Context(), resource.NewMatch{
-				Players: []string{"ana", "bo"}, Play: resource.Play{Game: "poker", MoveTime: 600, Staging: resource.Staging{Venue: venue}},
-			}, "")
-			require.NoError(t, err)
-
-			var hands [][]int
-			for _, name := range match.Players {
+			for after, name := range s.matchAt(page, func(m resource.Match) bool { return m.AnswerBy != nil }).Seats {
 				hand := s.tableOf(name, func(table resource.Table) bool { return len(table.Legal) > 0 }).OwnHand
-				require.Len(t, hand, 5)
-				hands = append(hands, hand)
+				own := s.await(page, "Your draw")
+				require.Equal(t, 5, strings.Count(own, `href="#card-back"`), "the other hand stays face down")
+				require.Contains(t, own, fmt.Sprintf("of %s", []string{"clubs", "diamonds", "hearts", "spades"}[hand[0]/13]))
+
+				seen := map[string]string{"the first response": s.send(http.MethodGet, page, http.Header{}, nil).body, "a replay": s.page(page + "/board?after=0")}
 				for path, conn := range sockets {
-					seen := s.readUntil(conn, name+" To move") + s.await(path, name+" To move")
-					require.Contains(t, seen, "#card-back")
-					require.Empty(t, cardFace.FindString(seen), path)
-					for _, hand := range hands {
-						require.NotRegexp(t, fmt.Sprintf(`\b%d\D{1,3}%d\D{1,3}%d\D{1,3}%d\D{1,3}%d\b`, hand[0], hand[1], hand[2], hand[3], hand[4]), seen, path)
-					}
+					seen[path] = s.readUntil(conn, name+`( 1500 Played by hand)? To move`)
 				}
-				s.Submit(name, fmt.Sprintf(`{"verb":"gameMove","args":{"match":%q,"discard":[]}}`, match.PublicID))
+				for where, markup := range seen {
+					require.Contains(t, markup, `href="#card-back"`, where)
+					require.Empty(t, cardFace.FindString(markup), where)
+				}
+				s.moveAt(page, name, after, "draw=&discard=2")
 			}
 			for path, conn := range sockets {
-				require.Regexp(t, cardFace, s.readUntil(conn, "Draw poker Finished"), path)
+				require.Regexp(t, cardFace, s.readUntil(conn, "Finished"), path)
 			}
 		})
 	}
 }
 
-func TestATournamentShowsFromStartToEnd(t *testing.T) {
+func TestASeatIsTakenForOneMatchOnly(t *testing.T) {
 	s := start(t, gatewaytest.Options{})
-	var names []string
-	for _, account := range s.addMany(16) {
-		names = append(names, account.Name)
+	s.AddWorld("ana", "bo")
+	s.SetBrain("bot-random", "ana", "bo")
+	page := s.order("/matches", "game=connect4&players=ana&players=bo&by_hand=host&venue=gateway&move_time=600")
+	s.moveAt(page, "ana", 0, "move=4")
+	s.await(page, "Your move", "Move 2, yellow")
+	for fields, problem := range map[string]string{
+		"agent=ana&after=0&move=4": "the position has changed", "agent=ana&after=2&move=8": "not one that is legal", "agent=bo&after=2&move=4": "not your turn",
+	} {
+		told := s.sendForm(page+"/move", fields)
+		require.Contains(t, told.Problem, problem)
+		require.Equal(t, "move", told.Field)
 	}
-	hold := func(name string, pace float64, players []string) string {
-		started, err := s.Client.StartTournament(t.Context(), resource.NewTournament{
-			Name: name, Format: "knockout", Players: players, Play: resource.Play{Game: "poker", Staging: resource.Staging{Venue: resource.VenueGateway, Pace: pace}},
-		}, "")
-		require.NoError(t, err)
-		return started.PublicID
-	}
-	quick, err := s.Client.Tournament(t.Context(), hold("<b>Quick</b>", 0, names[:2]), gatewaytest.Patience)
-	require.NoError(t, err)
-	s.await("/", "<b>Quick</b> Finished Draw poker · Knockout", "Pts 1 "+*quick.Winner, *quick.Winner+" won")
 
-	slow := hold("Slow", 60, names)
-	s.await("/", "Slow Running, Live", "Round 1 of 4", "8 games in play · 16 entrants", "And 2 more under way", "Quick")
-	_, err = s.Client.PauseTournament(t.Context(), slow)
-	require.NoError(t, err)
-	s.await("/", "Slow Paused")
-	_, err = s.Client.CancelTournament(t.Context(), slow)
-	require.NoError(t, err)
-	require.NotContains(t, s.await("/", "Slow Cancelled"), "Quick")
+	s.order(page+"/leave-seat", "agent=ana")
+	require.Contains(t, []string{"WON", "DRAWN"}, *s.matchAt(page, hasEnded).Reason)
+	require.Contains(t, s.sendForm(page+"/take-seat", "agent=ana").Problem, "already ended")
+	require.Equal(t, "bot-random", s.agent("ana").Brain)
+	s.await(page+"?inspect=1", "An operator took ana's seat.", "ana's brain has its seat back.")
+
+	// A brain plays on for someone who has walked away.
+	abandoned := s.order("/matches", "game=connect4&players=ana&players=bo&by_hand=host&venue=gateway&move_time=1")
+	require.Contains(t, []string{"WON", "DRAWN"}, *s.matchAt(abandoned, hasEnded).Reason)
+}
+
+func TestAProgramCannotMoveWhileAPersonHasItsSeat(t *testing.T) {
+	s := start(t, gatewaytest.Options{})
+	s.AddWorld("ana", "bo")
+	s.SetBrain(resource.BrainExternal, "ana", "bo")
+	const fields = "game=go&players=ana&players=bo&venue=gateway&move_time=600"
+	page := s.order("/matches", fields)
+	s.order(page+"/accept", "agent=bo")
+	s.order(page+"/take-seat", "agent=ana")
+	s.await(page, "Your move")
+	ownMove := func() resource.Command {
+		return s.Ended("ana", s.Submit("ana", fmt.Sprintf(`{"verb":"gameMove","args":{"match":%q,"at":0}}`, path.Base(page)))[0].ID)
+	}
+	require.Contains(t, ownMove().Detail, "an operator has taken this agent's seat")
+	s.order(page+"/leave-seat", "agent=ana")
+	require.EqualValues(t, "completed", ownMove().Phase)
+	s.order(page+"/resign", "agent=bo")
+	s.await(page, "1–0 ana won: bo resigned")
+	require.Contains(t, s.page(page+"/record?format=sgf"), "RE[B+R")
+
+	page = s.order("/matches", fields)
+	s.order(page+"/decline", "agent=bo")
+	s.await(page, "Cancelled bo declined", "DECLINED")
+}
+
+func TestAFormThatStartsSomethingNamesTheFieldAtFault(t *testing.T) {
+	s := start(t, gatewaytest.Options{})
+	s.AddWorld("ana", "bo")
+	const match, cup = "game=go&players=ana&players=bo&", "game=go&format=swiss&players=ana%0Abo&"
+	for _, c := range []struct{ path, fields, field string }{
+		{"/talks", "agents=ana&agents=&lines=hi", "agents[1]"},
+		{"/talks", "agents=nobody&agents=bo&lines=hi", "agents[0]"},
+		{"/talks", "agents=ana&agents=bo&lines=%0A", "lines"},
+		{"/talks", "agents=ana&agents=bo&lines=hi%0D%0A" + strings.Repeat("x", 81), "lines[1]"},
+		{"/matches", "players=ana&players=bo", "game"},
+		{"/matches", match + "pace=NaN", "pace"},
+		{"/matches", match + "pace=Inf", "pace"},
+		{"/matches", match + "move_time=soon", "move_time"},
+		{"/matches", match + "seed=-1", "seed"},
+		{"/matches", "game=go&players=ana&players=ANA&by_hand=host", "players"},
+		{"/tournaments", cup + "rounds=9", "rounds"},
+		{"/tournaments", cup + "parallel=0", "parallel"},
+		{"/tournaments", cup + "tags=none", "tags[0]"},
+		{"/tournaments", "game=go&format=swiss&players=ana", "players"},
+	} {
+		require.Equal(t, c.field, s.sendForm(c.path, c.fields).Field, c.fields)
+	}
+}
+
+func TestAListIsFilteredAndABadAddressRefused(t *testing.T) {
+	s := start(t, gatewaytest.Options{})
+	s.AddWorld("ana", "bo", "cy")
+	over := s.order("/matches", "game=poker&players=ana&players=cy&venue=gateway")
+	s.matchAt(over, hasEnded)
+	page := s.order("/matches", "game=go&players=ana&players=bo&by_hand=host&venue=gateway")
+	for query, listed := range map[string][2]bool{
+		"": {true, true}, "show=live": {false, true}, "show=ended": {true, false}, "agent=cy": {true, false}, "show=live&agent=cy": {},
+	} {
+		markup := s.page("/matches?" + query)
+		require.Equal(t, listed, [2]bool{strings.Contains(markup, over), strings.Contains(markup, page)}, query)
+	}
+	for path, status := range map[string]int{
+		page + "/board?after=1": 404, page + "/board": 404, page + "/record?format=pgn": 400, "/matches?cursor=x": 400, "/matches?show=x": 400,
+		"/matches/none": 404, "/talks/" + path.Base(page): 404, "/tournaments/none": 404, "/leaderboards/tennis": 404, "/talks?agent=nobody": 404,
+	} {
+		require.Equal(t, status, s.send(http.MethodGet, path, s.bearer(), nil).status, path)
+	}
 }

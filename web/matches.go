@@ -19,7 +19,7 @@ import (
 )
 
 func (d *Dashboard) matchPage(c *gin.Context, v visitor) (page, error) {
-	id, visit := api.Param(c, "id"), visitOf(c, v)
+	id := api.Param(c, "id")
 	match, err := d.services.Matches.Get(c.Request.Context(), id, 0)
 	var event *resource.Tournament
 	if err == nil && match.Tournament != "" {
@@ -31,10 +31,10 @@ func (d *Dashboard) matchPage(c *gin.Context, v visitor) (page, error) {
 	return page{
 		title:  strings.Join(match.Players, " – ") + " · " + board.Title(match.Game),
 		assets: playAssets("play-match.css", "play-replay.js", "play-hand.js"), topics: []orchestrator.Topic{orchestrator.ActivityTopic(id)},
-		draw: func(ctx context.Context) (templ.Component, error) {
+		draw: d.inspecting(resource.Matches, id, visitOf(c, v), func(ctx context.Context, visit templates.Visit) (templ.Component, error) {
 			sitting, err := d.services.Matches.Sitting(ctx, id, v.operator)
 			return templates.MatchPage(templates.MatchView{Sitting: sitting, Visit: visit, Event: event}), err
-		},
+		}),
 	}, err
 }
 
@@ -74,7 +74,7 @@ func (d *Dashboard) moveByHand(c *gin.Context, form url.Values) (outcome, error)
 	if !legal {
 		return outcome{}, resource.Invalid("move", "is not one that is legal here")
 	}
-	_, err = d.services.Matches.Move(ctx, id, matches.HandMove{Agent: hand.Agent, After: after, Move: move})
+	_, err = d.services.Matches.Move(ctx, id, matches.HandMove{Agent: sitting.Sitters[hand.Agent].ID, After: after, Move: move})
 	return outcome{}, err
 }
 

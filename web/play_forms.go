@@ -167,7 +167,7 @@ func (r *formReader) count(field string) *int {
 
 func (r *formReader) seconds(field string) float64 {
 	seconds, err := strconv.ParseFloat(cmp.Or(strings.TrimSpace(r.Get(field)), "0"), 64)
-	if err != nil || math.IsNaN(seconds) {
+	if err != nil || math.IsNaN(seconds) || math.IsInf(seconds, 0) {
 		r.refuse(field, "must be a number of seconds")
 	}
 	return seconds

@@ -21,8 +21,6 @@ import (
 const (
 	// topBoards is how many a tournament shows unless it is asked for all, and lastBoards how many once it has ended.
 	topBoards, lastBoards = 12, 6
-	// restFactor keeps a large tournament's page from working all the time: it rests so many times as long as it read.
-	restFactor = 10
 	// overviewLife catches what changes no count, such as a withdrawal between rounds.
 	overviewLife = 5 * time.Second
 )
@@ -33,10 +31,10 @@ func (d *Dashboard) tournamentPage(c *gin.Context, v visitor) (page, error) {
 	f := &follower{services: d.services, id: id}
 	p := page{
 		title: templates.TournamentName(brief), assets: playAssets("play-tournament.css", "play-find.js"),
-		draw: func(ctx context.Context) (templ.Component, error) {
+		draw: d.inspecting(resource.Tournaments, id, visit, func(ctx context.Context, visit templates.Visit) (templ.Component, error) {
 			view, err := f.view(ctx, visit)
 			return templates.TournamentPage(view), err
-		},
+		}),
 	}
 	if !brief.State.Ended() && !visit.Query.Has("boards") {
 		p.topics = []orchestrator.Topic{orchestrator.Everything} // its games' moves are not its own events
@@ -79,7 +77,7 @@ func (f *follower) catchUp(ctx context.Context) error {
 	}
 	age := time.Since(f.readAt)
 	movedOn := brief.Progress != f.brief.Progress || !brief.State.Ended() && age > overviewLife
-	if brief.State == f.brief.State && brief.Paused == f.brief.Paused && (!movedOn || age < restFactor*f.took) {
+	if brief.State == f.brief.State && brief.Paused == f.brief.Paused && (!movedOn || age < min(restFactor*f.took, longestRest)) {
 		return nil
 	}
 	began := time.Now()

@@ -96,7 +96,7 @@ func (m *script) Hear(s *activity.Stage, message orchestrator.Message) bool {
 	case message.Subject == subjectAccept:
 		m.agree(s, side)
 	case message.Subject == subjectTakeSeat:
-		m.handOver(side)
+		m.handOver(s, side)
 	case message.Subject == subjectLeaveSeat:
 		m.handBack(s, side)
 	case message.Subject == subjectHandMove:

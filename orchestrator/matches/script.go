@@ -156,7 +156,9 @@ func (m *script) decide(ctx context.Context, s *activity.Stage, side int, questi
 	}
 	if player.Brain == resource.BrainExternal || m.ByHand[side] {
 		if !m.Asked[side] {
-			m.ask(s, side)
+			if m.Asked[side] = true; !m.ByHand[side] { // a program is told of no turn that is not its own
+				m.ask(s, side)
+			}
 			s.Expect(m.MoveTime, "waiting for %s's move", player.Name)
 		} else if s.Overdue() {
 			m.concede(s, side, ReasonOutOfTime, "ran out of time")

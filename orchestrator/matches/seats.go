@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"slices"
 
-	"cradle-gateway/clock"
 	"cradle-gateway/orchestrator"
 	"cradle-gateway/orchestrator/activity"
 	"cradle-gateway/resource"
@@ -39,12 +38,17 @@ func (m Matches) StartByHand(ctx context.Context, request resource.NewMatch, sid
 		return resource.Match{}, err
 	}
 	match := newScript(request.Play)
-	match.Agreed, match.ByHand, match.Handled = [2]bool{host: true, guest: sides[guest]}, sides, sides
+	match.Agreed = [2]bool{host: true, guest: sides[guest]}
 	draft, err := m.Draft(request.Staging, agents, match.Needs())
-	if err == nil {
-		_, err = m.create(ctx, draft, match, store.NewActivity{})
-	}
 	if err != nil {
+		return resource.Match{}, err
+	}
+	for side, taken := range sides {
+		if taken {
+			match.handOver(draft, side)
+		}
+	}
+	if _, err = m.create(ctx, draft, match, store.NewActivity{}); err != nil {
 		return resource.Match{}, err
 	}
 	return m.Get(ctx, draft.PublicID, 0)
@@ -73,16 +77,23 @@ func (m Matches) Move(ctx context.Context, id string, move HandMove) (resource.M
 	return m.Tell(ctx, id, orchestrator.Message{Agent: agent.ID, Subject: subjectHandMove, Text: string(text)})
 }
 
-func (m *script) handOver(side int) { m.ByHand[side], m.Handled[side] = true, true }
+func (m *script) handOver(s *activity.Stage, side int) {
+	if !m.ByHand[side] {
+		m.ByHand[side], m.Handled[side] = true, true
+		s.Decide("An operator took %s's seat.", s.Members[side].Name)
+	}
+}
 
-// handBack stops the person's clock. An external brain inherits it as it stands.
+// handBack stops the person's clock, so that the brain is asked afresh.
 func (m *script) handBack(s *activity.Stage, side int) {
-	if m.ByHand[side] && m.Asked[side] && s.State == resource.Running && s.Actors[side].Brain != resource.BrainExternal {
+	if !m.ByHand[side] {
+		return
+	}
+	if m.ByHand[side] = false; m.Asked[side] && s.State == resource.Running {
 		m.Asked[side] = false
 		s.Expect(activity.StepTime, "playing")
 	}
-	m.ByHand[side] = false
-	s.Also(store.ShowTable(s.Members[side].ID, s.PublicID, s.Now, clock.Never)) // wakes a program that waits on its tables
+	s.Decide("%s's brain has its seat back.", s.Members[side].Name)
 }
 
 func (m *script) hearHandMove(s *activity.Stage, side int, message orchestrator.Message) {

@@ -22,6 +22,8 @@ type Sitting struct {
 
 // Sitter is a player from the fleet.
 type Sitter struct {
+	// ID still finds the agent if it is renamed.
+	ID     string
 	Brain  string
 	Rating float64
 	// ByHand is set while a person has its seat, and Handled if one ever had.
@@ -59,7 +61,7 @@ func (m Matches) Sitting(ctx context.Context, id string, withHand bool) (Sitting
 	sitting := Sitting{Match: show(&record, match), Sitters: map[string]Sitter{}, MoveTime: match.MoveTime, Since: record.Since.UTC()}
 	for side, member := range record.Members {
 		sitting.Sitters[member.Name] = Sitter{
-			Brain: agents[side].Brain, Rating: ratings[member.ID],
+			ID: member.ID, Brain: agents[side].Brain, Rating: ratings[member.ID],
 			ByHand: match.ByHand[side] && !record.State.Ended(), Handled: match.Handled[side],
 		}
 	}

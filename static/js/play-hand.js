@@ -10,8 +10,8 @@ const DRAG_BEGINS = 5;
 
 /** The square whose man has been picked up, and the cell that the keyboard is on. */
 let [picked, cursor] = ["", ""];
-/** How many moves had been made when one was last sent. No other is sent in that position. */
-let sentAfter = "";
+/** @type {{after: string, taken: boolean, undo: () => void} | null} the move that is shown, but has yet to be made */
+let sent = null;
 /** @type {{x: number, y: number, from: HTMLButtonElement, man: SVGElement | null, again: boolean} | null} */
 let drag = null;
 
@@ -61,16 +61,27 @@ const manOn = (/** @type {HTMLButtonElement} */ cell) =>
  */
 async function send(move, to, from) {
   const [fields, man] = [moveFields(), from && manOn(from)];
-  fields.set("move", move);
-  sentAfter = fields.get("after") ?? "";
+  const home = man?.getAttribute("transform") ?? "";
+  const undo = () => {
+    man?.setAttribute("transform", home);
+    to.removeAttribute("data-sent");
+    sent = null;
+  };
+  const sending = (sent = { after: fields.get("after") ?? "", taken: false, undo });
   man?.setAttribute("transform", placeOf(to));
   to.toggleAttribute("data-sent", true);
+  fields.set("move", move);
   const { problem, field } = await post(document.getElementById("move")?.getAttribute("action") ?? "", fields);
-  if (!problem) return;
-  toast(field ? `The ${problem}` : problem, true);
-  if (from && moveFields().get("after") === sentAfter) man?.setAttribute("transform", placeOf(from));
-  to.removeAttribute("data-sent");
-  sentAfter = "";
+  if (problem) toast(field ? `The ${problem}` : problem, true);
+  if (problem && sent === sending) undo();
+}
+
+/** Forgets a sent move once it is made. If the seat is gone, or Cradle refuses it and it is asked for again, it is taken back. */
+function settle() {
+  const form = document.getElementById("move");
+  if (!sent || sent.after !== document.getElementById("scoresheet")?.dataset.moves) sent = null;
+  else if (form && !form.hasAttribute("data-awaited")) sent.taken = true;
+  else if (!form || sent.taken) sent.undo();
 }
 
 /** @returns {Promise<string>} the letter of the man that a pawn becomes, or "" if the player backs out */
@@ -83,7 +94,7 @@ function promotion() {
 
 /** @param {HTMLButtonElement} cell */
 async function choose(cell) {
-  if (sentAfter === moveFields().get("after")) return;
+  if (sent) return;
   if (!isChess()) return movesFrom(cell).forEach((move) => send(move, cell));
   const [moves, from] = [movesTo(cell), cells().find(({ value }) => value === picked)];
   picked = moves.length === 0 && cell.value !== picked ? cell.value : "";
@@ -93,10 +104,13 @@ async function choose(cell) {
   if (move) send(move, cell, from);
 }
 
-// A pointer plays chess by pressing and letting go, below. Only the keyboard's clicks have no detail.
+/** A question that opened in the middle of a click would be answered by the rest of that click. */
+const asksFirst = (/** @type {HTMLButtonElement} */ cell) => movesTo(cell).length > 1;
+
+// Otherwise a pointer plays chess by pressing and letting go, below. Only the keyboard's clicks have no detail.
 document.addEventListener("click", (event) => {
   const cell = cellAt(event.target);
-  if (cell && (!isChess() || event.detail === 0)) choose(cell);
+  if (cell && (!isChess() || event.detail === 0 || asksFirst(cell))) choose(cell);
 });
 
 // A click leaves the focus where it was, so that the arrow keys still step the replay.
@@ -104,7 +118,7 @@ document.addEventListener("mousedown", (event) => cellAt(event.target) && event.
 
 document.addEventListener("pointerdown", (event) => {
   const cell = cellAt(event.target);
-  if (!cell || !isChess() || event.button !== 0) return;
+  if (!cell || !isChess() || event.button !== 0 || asksFirst(cell)) return;
   const again = cell.value === picked;
   if (!again) choose(cell);
   if (cell.value === picked) drag = { x: event.clientX, y: event.clientY, from: cell, man: manOn(cell), again };
@@ -153,7 +167,7 @@ document.addEventListener("focusin", ({ target }) => {
 });
 
 document.addEventListener("live:update", () => {
-  if (!document.querySelector("#move[data-awaited]")) sentAfter = "";
+  settle();
   mark();
 });
 mark();

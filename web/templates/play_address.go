@@ -12,6 +12,8 @@ type Visit struct {
 	Path     string
 	Query    url.Values
 	Operator bool
+	// Inspection is set if the query asks what the gateway decided.
+	Inspection *resource.Inspection
 }
 
 // with is the same page with some names in its query given new values. An empty value takes its name out.

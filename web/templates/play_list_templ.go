@@ -262,7 +262,7 @@ func ActivityList(l Listing) templ.Component {
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = empty("search", "No such "+string(l.Kind)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = empty("search", "None on this page").Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -47,9 +47,9 @@ type crosstable struct {
 
 type crossLine struct {
 	resource.Standing
-	// place is its index in the standings, and shared is set if another has its rank.
-	place  int
-	shared bool
+	// seed is its index in the players and place in the standings. shared is set if another has its rank.
+	seed, place int
+	shared      bool
 	// cells has the games of each column that is shown.
 	cells [][]encounter
 }
@@ -71,7 +71,7 @@ func crosstableOf(v TournamentView) crosstable {
 	sharing, sought := sharingRanks(v.Standings), resource.FoldName(v.Query.Get("find"))
 	for place, s := range v.Standings {
 		if places[seeds[s.Agent]] = place; sought == "" || strings.Contains(resource.FoldName(s.Agent), sought) {
-			found = append(found, crossLine{Standing: s, place: place, shared: sharing[s.Rank] > 1})
+			found = append(found, crossLine{Standing: s, seed: seeds[s.Agent], place: place, shared: sharing[s.Rank] > 1})
 		}
 	}
 
@@ -85,7 +85,7 @@ func crosstableOf(v TournamentView) crosstable {
 	cells := make([][][]encounter, len(v.Players))
 	for i := range t.lines {
 		t.lines[i].cells = make([][]encounter, t.across.end-t.across.start)
-		cells[seeds[t.lines[i].Agent]] = t.lines[i].cells
+		cells[t.lines[i].seed] = t.lines[i].cells
 	}
 	for _, game := range v.Games {
 		for side, entrant := range game.Sides {

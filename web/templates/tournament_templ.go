@@ -325,7 +325,7 @@ func TournamentPage(v TournamentView) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<div class=\"tournament\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<div id=\"tournament\" class=\"tournament\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
