@@ -122,3 +122,14 @@ func TestSignInLeadsOnlyWithinTheSite(t *testing.T) {
 		require.Equal(t, location, s.send(get, web.SignInPath(demoCode)+"&next="+url.QueryEscape(next), nobody, nil).header.Get("Location"), next)
 	}
 }
+
+func TestAnotherHostGetsNeitherTheDemoNorASignIn(t *testing.T) {
+	s := start(t, gatewaytest.Options{DemoCode: demoCode})
+	cookie, port := s.signIn(), s.URL[strings.LastIndex(s.URL, ":"):]
+	for host, status := range map[string]int{"localhost": 101, "elsewhere.invalid": 401} {
+		for _, header := range []http.Header{nobody, cookie} {
+			_, got := s.dial("/live/", with(with(header, "Host", host+port), "Origin", "http://"+host+port))
+			require.Equal(t, status, got, host)
+		}
+	}
+}

@@ -2,66 +2,106 @@ package web
 
 import (
 	"context"
-	"net/url"
+	"errors"
+	"slices"
 
 	"github.com/a-h/templ"
 	"github.com/gin-gonic/gin"
+	"golang.org/x/sync/errgroup"
 
 	"cradle-gateway/api"
+	"cradle-gateway/cradle"
 	"cradle-gateway/orchestrator"
 	"cradle-gateway/resource"
+	"cradle-gateway/web/census"
 	"cradle-gateway/web/templates"
 )
 
 // How much of each list an agent's page shows.
 const (
-	queueShown   = 10
-	historyShown = 10
-	speechShown  = 50
+	commandsShown = 8
+	speechShown   = 50
 )
+
+func (d *Dashboard) agentRoutes(routes *gin.RouterGroup) {
+	fleet, agent := d.services.Fleet, routes.Group("/agents/:agent")
+	d.livePage(routes, "/agents/:agent", d.agentPage)
+	d.form(agent, "/commands", d.sendCommand)
+	d.form(agent, "/cancel", d.cancelCommand)
+	d.form(agent, "/pause", orderAgent(fleet.Pause, "is paused"))
+	d.form(agent, "/resume", orderAgent(fleet.Resume, "is resumed"))
+	d.form(agent, "/release", orderAgent(fleet.Release, "is released"))
+	d.form(agent, "/profile", d.changeProfile)
+	d.form(agent, "/policy", d.changePolicy)
+	d.form(agent, "/key", d.replaceKey)
+	d.form(agent, "/tokens", d.issueToken)
+	d.form(agent, "/revoke", d.revokeToken)
+	d.form(agent, "/remove", d.removeAgent)
+}
 
 func (d *Dashboard) agentPage(c *gin.Context, v visitor) (page, error) {
 	agent, err := d.services.Fleet.Find(c.Request.Context(), api.Param(c, "agent"))
-	id := agent.ID
+	asked := templates.AgentQuery{Command: c.Query("command"), Queue: c.Query("queue"), History: c.Query("history")}
+	for _, cursor := range []string{asked.Queue, asked.History} {
+		if err == nil {
+			_, err = resource.Page{Cursor: cursor}.Place()
+		}
+	}
 	return page{
-		title: agent.Name, subject: id, topics: []orchestrator.Topic{orchestrator.AgentTopic(id)},
-		assets: append([]string{"agent.css"}, cardAssets...),
-		draw: func(ctx context.Context) (templ.Component, error) { return d.drawAgent(ctx, id, v.operator) },
+		title: agent.Name, subject: agent.ID, topics: []orchestrator.Topic{orchestrator.AgentTopic(agent.ID)},
+		assets: slices.Concat(cardAssets, []string{"charts.css", "agent.css", "agent.js"}),
+		draw: func(ctx context.Context) (templ.Component, error) {
+			view := templates.AgentView{AgentQuery: asked, Operator: v.operator}
+			err := d.readAgent(ctx, agent.ID, &view)
+			return templates.Agent(view), err
+		},
 	}, err
 }
 
-func (d *Dashboard) drawAgent(ctx context.Context, id string, operator bool) (templ.Component, error) {
+func (d *Dashboard) readAgent(ctx context.Context, id string, v *templates.AgentView) error {
 	fleet := d.services.Fleet
-	agent, err := fleet.Agent(ctx, id)
+	observed, err := fleet.Seen(ctx, id)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	queue, err := fleet.Queue(ctx, id, resource.CommandFilter{}, resource.Page{Limit: queueShown})
-	if err != nil {
-		return nil, err
+	stored, now := &observed, fleet.Now()
+	v.Agent, v.Idleness, v.Now, v.KnownBrains = census.Of(stored, now), stored.Idleness(now), now.UTC(), fleet.Brains.Names()
+	v.Scenery, v.Verbs, v.Outlook = cradle.ParseScenery(stored.Observation), stored.State.Sight.Verbs, stored.Outlook(now, cradle.Memory)
+
+	// Reads that are made together share a trip to Redis.
+	var reads errgroup.Group
+	reads.Go(func() (err error) { v.Latest, err = d.latestOf(ctx, v.Agent.Agent); return err })
+	reads.Go(func() (err error) {
+		v.Queued, err = fleet.Queue(ctx, id, resource.CommandFilter{}, resource.Page{Limit: commandsShown, Cursor: v.Queue})
+		return err
+	})
+	reads.Go(func() (err error) {
+		v.Ended, err = fleet.History(ctx, id, resource.CommandFilter{}, resource.Page{Limit: commandsShown, Cursor: v.History})
+		return err
+	})
+	reads.Go(func() error {
+		list, err := fleet.Speech(ctx, id)
+		v.Speech = list.Speech[max(len(list.Speech)-speechShown, 0):]
+		return err
+	})
+	if v.Operator {
+		reads.Go(func() error { list, err := fleet.Tokens(ctx, id); v.Tokens = list.Tokens; return err })
 	}
-	history, err := fleet.History(ctx, id, resource.CommandFilter{}, resource.Page{Limit: historyShown})
-	if err != nil {
-		return nil, err
+	if v.Command != "" {
+		reads.Go(func() (err error) { v.Inspected, err = d.inspect(ctx, id, v.Command); return err })
 	}
-	speech, err := fleet.Speech(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	view := templates.AgentView{
-		Agent: agent, Operator: operator, Queue: queue.Commands, History: history.Commands,
-		Speech: speech.Speech[max(len(speech.Speech)-speechShown, 0):], Now: fleet.Now().UTC(),
-	}
-	if queue.NextCursor != nil {
-		view.MoreQueued = max(agent.Pending+agent.Budget.InFlight-queueShown, 1) // the two were read a moment apart
-	}
-	view.Latest, err = d.latestOf(ctx, agent)
-	return templates.Agent(view), err
+	return reads.Wait()
 }
 
-func order(carryOut func(ctx context.Context, ref string) (resource.Agent, error)) action {
-	return func(c *gin.Context, _ url.Values) (outcome, error) {
-		_, err := carryOut(c.Request.Context(), api.Param(c, "agent"))
-		return outcome{}, err
+// inspect gives nil for a command that the agent does not have, or no longer.
+func (d *Dashboard) inspect(ctx context.Context, agent, id string) (*templates.Inspected, error) {
+	var found templates.Inspected
+	var err error
+	if found.Command, err = d.services.Fleet.Command(ctx, agent, id, 0); err == nil {
+		found.Inspection, err = d.services.Fleet.InspectCommand(ctx, agent, id)
 	}
+	if told, ok := errors.AsType[*resource.Error](err); ok && told.Code == resource.NotFound {
+		return nil, nil
+	}
+	return &found, err
 }

@@ -2,7 +2,7 @@ package web_test
 
 import (
 	"fmt"
-	"net/http"
+	"html"
 	"net/url"
 	"regexp"
 	"slices"
@@ -17,67 +17,134 @@ import (
 	"cradle-gateway/sandbox"
 )
 
-func (s site) addMany(n int) (accounts []sandbox.Account) {
-	for i := range n {
-		accounts = append(accounts, s.AddWorld(fmt.Sprintf("agent%05d", i))...)
+const hello = `{"verb":"say","args":{"text":"hello"}}`
+
+var rowName = regexp.MustCompile(`<th scope="row">.*?<bdi[^>]*>([^<]*)`)
+
+// listed gives the names in the fleet page's table.
+func listed(page string) (names []string) {
+	for _, row := range rowName.FindAllStringSubmatch(page, -1) {
+		names = append(names, row[1])
 	}
-	return accounts
+	return names
+}
+
+// linkOf gives the address of the link with an id.
+func linkOf(page, id string) string {
+	address, _, _ := strings.Cut(regexp.MustCompile(`id="` + id + `"[^>]*href="([^"]*)"`).FindStringSubmatch(page)[1], "#")
+	return html.UnescapeString(address)
 }
 
 func TestEveryPageSaysThatItIsASandbox(t *testing.T) {
 	s := start(t, gatewaytest.Options{})
-	s.await("/", "No agents yet", "gateway agents add NAME", "not the real Cradle")
+	s.await("/", "Add your first agent", "gateway agents add NAME", "not the real Cradle")
 	const name = "하늘 a/b+c?%"
 	account := s.AddWorld(name)[0]
 	for path, status := range map[string]int{
-		"/": 200, "/signin": 200, "/agents/" + url.PathEscape(name): 200, "/agents/" + account.ID: 200, "/agents/nobody": 404, "/?cursor=!": 400,
+		"/": 200, "/signin": 200, "/agents/" + url.PathEscape(name): 200, "/agents/" + account.ID: 200, "/agents/nobody": 404,
+		"/?page=0": 400, "/?page=999": 200, "/?sort=age": 400, "/?state=asleep": 400, "/?needs=tea": 400, "/?world=x": 200,
+		"/?q=" + strings.Repeat("x", 65): 400, "/agents/" + account.ID + "?history=!": 400,
 	} {
 		got := s.send(get, path, s.bearer(), nil)
 		require.Equal(t, status, got.status, path)
 		require.Contains(t, got.body, "not the real Cradle", path)
 	}
-	link := regexp.MustCompile(`href="(/agents/[^"]*)"`).FindStringSubmatch(s.page("/"))[1]
+	link := regexp.MustCompile(`href="(/agents/[^"]*)"`).FindStringSubmatch(s.await("/", name))[1]
 	s.await(link, name, account.ID)
 }
 
 func TestTroubleComesWithItsRemedy(t *testing.T) {
-	s := start(t, gatewaytest.Options{})
-	asleep, locked := s.AddWorld("asleep")[0], s.AddWorld("locked out")[0]
-	s.await("/", "No agent needs help")
-	s.Sandbox.SetOnline(time.Now().Add(-time.Hour), asleep.ID, false)
-	s.Sandbox.RevokeKey(locked.ID)
-	s.Submit("asleep", `{"verb":"rest"}`)
-	s.Submit("locked out", `{"verb":"rest"}`)
+	s := start(t, gatewaytest.Options{LimitsFor: func(name, _ string) resource.Limits {
+		return map[string]resource.Limits{"thrifty": {CommandsPerDay: 2}}[name]
+	}})
+	ids := map[string]string{}
+	for _, name := range []string{"asleep", "locked", "cut", "thrifty", "held", "well"} {
+		ids[name] = s.AddWorld(name)[0].ID
+	}
+	s.await("/", "6", "No agent needs help")
+	s.Sandbox.SetOnline(time.Now().Add(-time.Hour), ids["asleep"], false)
+	s.Sandbox.RevokeKey(ids["locked"])
+	s.Sandbox.SetFaults(ids["cut"], sandbox.Faults{ServerError: 1})
+	s.sendForm("/agents/held/pause", "")
+	for name := range ids {
+		s.Submit(name, hello, hello, hello)
+	}
 
-	const open, replace = "Open the game in a browser under its ID", "gateway agents replace-key 'locked out'"
-	s.await("/", "Offline 1", "Key rejected 1", open, replace, "for a key that Cradle accepts")
-	s.await("/agents/asleep", open)
-	s.await("/agents/locked%20out", replace)
+	for _, c := range []struct{ name, needs, title, remedy string }{
+		{"asleep", "runtime", "Runtime offline", "Open the game in a browser under its ID"},
+		{"locked", "key", "Key rejected", "Issue a new key in Cradle"},
+		{"cut", "stuck", "Queue stuck", "Check that Cradle is up"},
+		{"thrifty", "budget", "Day's budget running out", "Send less"},
+		{"held", "paused", "Paused with work waiting", "Resume it"},
+	} {
+		require.Equal(t, []string{c.name}, listed(s.await("/?needs="+c.needs, c.title+" "+c.name, c.remedy)))
+		s.await("/agents/"+c.name, c.title, c.remedy)
+	}
+	s.await("/", "5 of 6 agents", "Offline 1", "Key rejected 1")
+
+	require.Empty(t, s.sendForm("/agents/locked/key", "key="+s.Sandbox.IssueKey(ids["locked"])).Problem)
+	s.await("/", "4 of 6 agents", "Key rejected 0")
 }
 
 func TestABacklogSaysWhatItWaitsFor(t *testing.T) {
 	s := start(t, gatewaytest.Options{LimitsFor: func(string, string) resource.Limits { return resource.Limits{CommandsPerDay: 2} }})
 	s.AddWorld("mira")
-	s.Submit("mira", slices.Repeat([]string{`{"verb":"say","args":{"text":"hello"}}`}, 15)...)
-	s.await("/", "2 /2", "13 waiting", "for the day's budget")
-	page := s.await("/agents/mira", "0 in flight · 13 waiting", "And 3 more", "Completed say “hello”", "mira said")
-	require.Equal(t, 10, strings.Count(words(page), "waiting for the day's budget"))
+	s.Submit("mira", slices.Repeat([]string{hello}, 15)...)
+	s.await("/", "2 /2", "13 waiting", "for the day's budget", "Completed 2 Failed 0")
+	first := s.await("/agents/mira", "0 in flight · 13 waiting", "Completed say “hello”", "mira said", "It has run out")
+	require.Equal(t, 8, strings.Count(words(first), "waiting for the day's budget"))
+	require.Equal(t, 5, strings.Count(words(s.page(linkOf(first, "next-queue"))), "waiting for the day's budget"))
 }
 
-func TestALargeFleetIsPagedAndCountedWhole(t *testing.T) {
+func TestTheAddressFiltersSortsAndPagesTheFleet(t *testing.T) {
 	s := start(t, gatewaytest.Options{})
-	s.addMany(103)
-	_, err := s.Client.Pause(t.Context(), "agent00102")
-	require.NoError(t, err)
+	var all []string
+	for i := range 53 {
+		all = append(all, fmt.Sprintf("agent%02d", i))
+	}
+	s.AddWorld(all...)
+	s.sendForm("/agents/agent07/profile", "name=agent07&brain=external&tags=Red")
+	s.sendForm("/selection/pause", "agents=agent51&agents=agent52")
+	s.Submit("agent51", hello)
+	s.Submit("agent52", hello, hello)
 
-	first := s.await("/", "103 agents", "Parked 102", "Paused 1")
-	require.Equal(t, 100, strings.Count(first, `<tr id="agent-`))
-	next := regexp.MustCompile(`rel="next" href="([^"]*)"`).FindStringSubmatch(first)[1]
-	second := s.await(next, "3 of 103 agents", "agent00102 Paused", "First page")
-	require.NotContains(t, second, "agent00099")
-	require.NotContains(t, second, "Next page")
-	socket := regexp.MustCompile(`data-socket="([^"]*)"`).FindStringSubmatch(second)[1]
-	require.NotContains(t, s.patchWith(s.watch(socket, s.bearer()), "agent00102").HTML, "agent00099")
+	first := s.await("/?sort=name", "All agents 53", "Parked 51", "Paused 2", "Waiting 3", "1–50 of 53 agents")
+	require.Equal(t, all[:50], listed(first))
+	second := linkOf(first, "next-agents")
+	require.Equal(t, all[50:], listed(s.page(second)))
+	require.Equal(t, all[50:], listed(s.patchWith(s.watch("/live"+second, s.bearer()), "51–53 of 53").HTML))
+
+	for query, names := range map[string][]string{
+		"q=T07": {"agent07"}, "tag=red": {"agent07"}, "brain=external": {"agent07"}, "state=paused": {"agent51", "agent52"},
+		"q=agent5": {"agent51", "agent52", "agent50"}, "q=agent5&sort=backlog": {"agent52", "agent51", "agent50"},
+		"q=agent5&sort=-name": {"agent52", "agent51", "agent50"}, "q=agent5&state=parked&page=9": {"agent50"}, "tag=red&state=paused": nil,
+	} {
+		require.Equal(t, names, listed(s.page("/?"+query)), query)
+	}
+}
+
+func TestWorldsShowWhoCanMeet(t *testing.T) {
+	s := start(t, gatewaytest.Options{Sandbox: sandbox.Options{Limits: gatewaytest.Roomy}})
+	s.AddWorld("ana", "bo")
+	s.AddWorld("cy")
+	s.AddWorld("unseen")
+	s.sendForm("/selection/commands", "agents=ana&agents=bo&agents=cy&verb=say&args.text=hi")
+	shared, alone, _ := strings.Cut(words(s.await("/?view=worlds", "2 can meet", "Alone", "Not observed yet: 1 agent")), "Alone")
+	require.Regexp(t, `2 can meet .*(ana .*bo|bo .*ana) `, shared)
+	require.Regexp(t, `^ \S.* cy `, alone)
+	require.NotContains(t, s.await("/?view=worlds&q=ana", "2 can meet", " bo "), "Alone")
+}
+
+func TestTheCharacterIsShownInEitherDialect(t *testing.T) {
+	gatewaytest.EachDialect(t, gatewaytest.Options{}, func(t *testing.T, g *gatewaytest.Gateway) {
+		s := site{g, t}
+		s.AddWorld("mira")
+		s.await("/agents/mira", "Not observed yet", "mira has no work")
+		s.Submit("mira", hello)
+		page := s.await("/agents/mira", "Health", "Places 로비")
+		require.Regexp(t, `energy \d\d+% fullness \d\d+%`, words(page))
+		require.Contains(t, page, `<option value="f3">서고</option>`)
+	})
 }
 
 func TestAnAssetIsFetchedOnlyWhenItHasChanged(t *testing.T) {
@@ -87,18 +154,5 @@ func TestAnAssetIsFetchedOnlyWhenItHasChanged(t *testing.T) {
 	known := with(nobody, "If-None-Match", first.header.Get("ETag"))
 	for path, status := range map[string]int{"/static/js/live.js": 304, "/static/js/time.js": 200, "/static/js": 404, "/static/static.go": 404} {
 		require.Equal(t, status, s.send(get, path, known, nil).status, path)
-	}
-}
-
-func BenchmarkFleetPage(b *testing.B) {
-	for _, agents := range []int{12, 10_000} {
-		b.Run(fmt.Sprint(agents, " agents"), func(b *testing.B) {
-			s := site{gatewaytest.Start(b, gatewaytest.Options{}), b}
-			s.addMany(agents)
-			s.await("/", "No agent needs help")
-			for b.Loop() {
-				require.Equal(b, http.StatusOK, s.send(get, "/", s.bearer(), nil).status)
-			}
-		})
 	}
 }

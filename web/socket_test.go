@@ -22,9 +22,10 @@ func TestAnUpdateCarriesOnlyWhatChanged(t *testing.T) {
 		require.Contains(t, s.page(path), first.HTML, "the page and its updates are drawn alike")
 	}
 
-	s.Submit("mira", `{"verb":"say","args":{"text":"good morning"}}`)
-	row := s.patchWith(fleet, "mira Active")
+	s.sendForm("/agents/mira/profile", "name=mira&brain=external")
+	row := s.patchWith(fleet, "mira external")
 	require.Equal(t, "agent-"+mira.ID, row.ID)
+	s.Submit("mira", `{"verb":"say","args":{"text":"good morning"}}`)
 	history := s.patchWith(agent, "Completed say “good morning”")
 	require.Equal(t, "history", history.ID)
 	require.NotContains(t, row.HTML+history.HTML+s.page("/")+s.page("/agents/mira"), mira.Key)
@@ -42,14 +43,14 @@ func TestWatchingNeverCallsCradle(t *testing.T) {
 		}
 	}
 	for _, viewer := range viewers {
-		s.patchWith(viewer, "mira Parked")
+		s.patchWith(viewer, "Parked")
 	}
 	// Another agent's work marks the passing of many ticks and drawings.
 	s.AddWorld("busy")
 	for range 3 {
 		s.Ended("busy", s.Submit("busy", `{"verb":"say","args":{"text":"tick"}}`)[0].ID)
 	}
-	s.patchWith(s.watch("/live/", s.bearer()), "mira Parked")
+	s.patchWith(s.watch("/live/", s.bearer()), "mira bot Parked")
 	require.Equal(t, calls, s.Ledger(mira).Calls)
 }
 

@@ -10,6 +10,7 @@ import (
 	"cradle-gateway/api"
 	"cradle-gateway/resource"
 	"cradle-gateway/static"
+	"cradle-gateway/web/census"
 	"cradle-gateway/web/live"
 )
 
@@ -28,7 +29,7 @@ type Dashboard struct {
 	demoCode string
 	origins  http.CrossOriginProtection
 	hub      *live.Hub
-	census   *census
+	census   *census.Census
 	desks    map[resource.Kind]desk
 }
 
@@ -36,7 +37,7 @@ type Dashboard struct {
 func Mount(router *gin.Engine, services api.Services, options Options) *Dashboard {
 	fleet := services.Fleet
 	d := &Dashboard{
-		services: services, demoCode: options.DemoCode, census: newCensus(fleet), desks: desksOf(services),
+		services: services, demoCode: options.DemoCode, census: census.New(fleet), desks: desksOf(services),
 		hub: live.NewHub(func() time.Time { return fleet.Now().UTC() }),
 	}
 
@@ -46,11 +47,8 @@ func Mount(router *gin.Engine, services api.Services, options Options) *Dashboar
 	routes.POST("/signin", d.handle(d.submitSignIn))
 	routes.POST("/signout", d.handle(d.signOut))
 
-	d.livePage(routes, "/", d.fleetPage)
-	d.livePage(routes, "/agents/:agent", d.agentPage)
-	d.form(routes, "/agents/:agent/pause", order(fleet.Pause))
-	d.form(routes, "/agents/:agent/resume", order(fleet.Resume))
-	d.form(routes, "/agents/:agent/release", order(fleet.Release))
+	d.fleetRoutes(routes)
+	d.agentRoutes(routes)
 	d.playRoutes(routes)
 	return d
 }
@@ -58,7 +56,7 @@ func Mount(router *gin.Engine, services api.Services, options Options) *Dashboar
 // Close drops every websocket, and waits for its goroutines.
 func (d *Dashboard) Close() {
 	d.hub.Close()
-	d.census.close()
+	d.census.Close()
 }
 
 func (d *Dashboard) protect(c *gin.Context) {

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"fmt"
 	"html"
 	"io"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cradle-gateway/gatewaytest"
+	"cradle-gateway/sandbox"
 	"cradle-gateway/web/live"
 )
 
@@ -125,4 +127,11 @@ func (s site) patchWith(conn *websocket.Conn, phrase string) live.Patch {
 			}
 		}
 	}
+}
+
+func (s site) addMany(n int) (accounts []sandbox.Account) {
+	for i := range n {
+		accounts = append(accounts, s.AddWorld(fmt.Sprintf("agent%05d", i))...)
+	}
+	return accounts
 }

@@ -15,6 +15,8 @@ import (
 const (
 	// leastGap merges a burst of changes into a few frames a second.
 	leastGap = 300 * time.Millisecond
+	// A feed rests so many times as long as it drew, if that is longer, so that no page takes a whole core.
+	rest = 4
 	// longestGap catches what changes with no event, as budgets do when they refill.
 	longestGap = time.Second
 	// heartbeat lets a page's script, which cannot see pings, tell a quiet connection from a dead one.
@@ -67,13 +69,14 @@ func (f *feed) run(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
+		began := time.Now()
 		if drawn, err := f.draw(ctx); err == nil {
 			f.publish(drawn, "")
 		} else if ctx.Err() == nil {
 			f.publish(f.shown, f.page.Explain(err))
 		}
 		select {
-		case <-time.After(leastGap):
+		case <-time.After(min(max(leastGap, rest*time.Since(began)), heartbeat/2)):
 		case <-ctx.Done():
 		}
 	}

@@ -121,7 +121,7 @@ func TestOneDrawingServesAllViewersAndNoneIsMadeForNobody(t *testing.T) {
 	r := newRig(t, "still")
 	require.Zero(t, r.draws.Load()+r.watches.Load())
 	var conns []*websocket.Conn
-	for range 20 {
+	for range 1000 {
 		conns = append(conns, r.dial())
 	}
 	for _, conn := range conns {

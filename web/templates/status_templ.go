@@ -15,9 +15,8 @@ import (
 	"time"
 
 	"cradle-gateway/resource"
+	"cradle-gateway/web/census"
 )
-
-var agentStates = []resource.AgentState{resource.Active, resource.Parked, resource.Paused, resource.Offline, resource.KeyRejected}
 
 var stateMeanings = map[resource.AgentState]string{
 	resource.Active:      "Under direct control",
@@ -27,13 +26,31 @@ var stateMeanings = map[resource.AgentState]string{
 	resource.KeyRejected: "Cradle refuses its key",
 }
 
-var briefRemedies = map[resource.AgentState]string{
-	resource.Offline:     "Open the game under its ID",
-	resource.KeyRejected: "Replace its key",
-}
+// concern is how a census.Concern is told, with what mends it, and what is said while no agent has it.
+type concern struct{ tone, icon, title, remedy, well string }
 
-// NeedsHelp reports whether an agent in this state waits for an operator to mend something.
-func NeedsHelp(state resource.AgentState) bool { return briefRemedies[state] != "" }
+var concerns = map[census.Concern]concern{
+	census.KeyRejected: {
+		tone: "bad", icon: "key_rejected", title: "Key rejected", well: "No key rejected",
+		remedy: "Issue a new key in Cradle, and replace the old one here. The queue waits until then.",
+	},
+	census.Offline: {
+		tone: "bad", icon: "offline", title: "Runtime offline", well: "No runtime missed",
+		remedy: "Open the game in a browser under its ID, or start its runtime. The queue then goes on by itself.",
+	},
+	census.Stuck: {
+		tone: "bad", icon: "waiting", title: "Queue stuck", well: "No queue stuck",
+		remedy: "Check that Cradle is up, and that nothing else uses the ID. The gateway keeps trying.",
+	},
+	census.DayShort: {
+		tone: "warn", icon: "gauge", title: "Day's budget running out", well: "Budgets last",
+		remedy: "Send less, or cancel what can wait. A command's share comes back 24 hours after it ends.",
+	},
+	census.Held: {
+		tone: "warn", icon: "paused", title: "Paused with work waiting",
+		remedy: "Resume it to send what waits, or release it to cancel that.",
+	},
+}
 
 func stateBadge(state resource.AgentState) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
@@ -60,7 +77,22 @@ func stateBadge(state resource.AgentState) templ.Component {
 	})
 }
 
-func remedy(a resource.Agent) templ.Component {
+// doing is the current action. What was last observed is current only under direct control.
+func doing(a resource.Agent) string {
+	if a.State == resource.Active && a.Action != "" {
+		return a.Action
+	}
+	return stateMeanings[a.State]
+}
+
+func placeOf(a resource.Agent) string { return cmp.Or(a.Place, a.Scene) }
+
+// worldName is short enough to tell by eye. Links carry the whole ID.
+func worldName(id string) string { return "World " + id[max(len(id)-4, 0):] }
+
+var engagements = map[resource.Kind]string{resource.Talks: "talk", resource.Matches: "match"}
+
+func engagement(held resource.ActivityRef) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -77,57 +109,54 @@ func remedy(a resource.Agent) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if a.State == resource.Offline {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "Open the game in a browser under its ID, or start its runtime, and its work goes on.")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-		} else {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "Issue a new key in Cradle, then run <code>gateway agents replace-key ")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			var templ_7745c5c3_Var3 string
-			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(shellWord(a.Name))
-			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/status.templ`, Line: 37, Col: 90}
-			}
-			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "</code>")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<a href=\"")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		var templ_7745c5c3_Var3 string
+		templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ActivityPath(held.Kind, held.PublicID)).ResolveURL(ctx)
+		if templ_7745c5c3_Err != nil {
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/status.templ`, Line: 66, Col: 49}
+		}
+		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\">In a ")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		var templ_7745c5c3_Var4 string
+		templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(engagements[held.Kind])
+		if templ_7745c5c3_Err != nil {
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/status.templ`, Line: 66, Col: 81}
+		}
+		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "</a>")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
 		}
 		return nil
 	})
 }
 
-// doing is the current action. What was last observed is current only under direct control.
-func doing(a resource.Agent) string {
-	if a.State == resource.Active && a.Action != "" {
-		return a.Action
-	}
-	return stateMeanings[a.State]
-}
-
-func placeOf(a resource.Agent) string { return cmp.Or(a.Place, a.Scene) }
-
 // budget is one of an agent's four limits.
 type budget struct {
 	name, period string
+	sort         census.Sort
 	used, limit  int
 }
 
 func budgetsOf(a resource.Agent) [4]budget {
 	limits, left := a.Limits, a.Budget
 	return [...]budget{
-		{"In flight", "at once", left.InFlight, limits.InFlight},
-		{"Actions", "a minute", limits.ActionsPerMinute - left.ActionsLeft, limits.ActionsPerMinute},
-		{"Requests", "a minute", limits.RequestsPerMinute - left.RequestsLeft, limits.RequestsPerMinute},
-		{"Day", "in 24 h", limits.CommandsPerDay - left.DayLeft, limits.CommandsPerDay},
+		{"In flight", "at once", census.ByInFlight, left.InFlight, limits.InFlight},
+		{"Actions", "a minute", census.ByActions, limits.ActionsPerMinute - left.ActionsLeft, limits.ActionsPerMinute},
+		{"Requests", "a minute", census.ByRequests, limits.RequestsPerMinute - left.RequestsLeft, limits.RequestsPerMinute},
+		{"Day", "last 24 h", census.ByDay, limits.CommandsPerDay - left.DayLeft, limits.CommandsPerDay},
 	}
 }
 
@@ -174,12 +203,12 @@ func meter(b budget) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		var templ_7745c5c3_Var5 string
-		templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(b.used)
+		var templ_7745c5c3_Var6 string
+		templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(b.used)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/status.templ`, Line: 75, Col: 19}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/status.templ`, Line: 94, Col: 19}
 		}
-		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
+		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -187,12 +216,12 @@ func meter(b budget) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		var templ_7745c5c3_Var6 string
-		templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(b.limit)
+		var templ_7745c5c3_Var7 string
+		templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(b.limit)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/status.templ`, Line: 75, Col: 35}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/status.templ`, Line: 94, Col: 35}
 		}
-		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
+		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -200,12 +229,12 @@ func meter(b budget) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		var templ_7745c5c3_Var7 string
-		templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(share(b.used, b.limit)).Resolve(ctx)
+		var templ_7745c5c3_Var8 string
+		templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(share(b.used, b.limit)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/status.templ`, Line: 76, Col: 62}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/status.templ`, Line: 95, Col: 62}
 		}
-		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
+		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -218,40 +247,15 @@ func meter(b budget) templ.Component {
 }
 
 // obstacle completes a sentence that ends in "waiting".
-func obstacle(wait resource.Wait) templ.Component {
-	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
-		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
-		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
-			return templ_7745c5c3_CtxErr
-		}
-		templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
-		if !templ_7745c5c3_IsBuffer {
-			defer func() {
-				templ_7745c5c3_BufErr := templruntime.ReleaseBuffer(templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err == nil {
-					templ_7745c5c3_Err = templ_7745c5c3_BufErr
-				}
-			}()
-		}
-		ctx = templ.InitializeContext(ctx)
-		ctx = templ.ClearChildren(ctx)
-		if wait.WaitingFor != nil {
-			var templ_7745c5c3_Var9 string
-			templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs("for " + cmp.Or(wait.WaitingFor.Phrase(), string(*wait.WaitingFor)))
-			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/status.templ`, Line: 83, Col: 71}
-			}
-			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-		}
-		return nil
-	})
+func obstacle(wait resource.Wait) string {
+	if wait.WaitingFor == nil {
+		return ""
+	}
+	return "for " + cmp.Or(wait.WaitingFor.Phrase(), string(*wait.WaitingFor))
 }
 
 // nextChance leaves out a time that has come, which would be a new one in every drawing.
-func nextChance(wait resource.Wait, now time.Time) templ.Component {
+func nextChance(until *time.Time, now time.Time) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -268,7 +272,7 @@ func nextChance(wait resource.Wait, now time.Time) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if until := wait.WaitingUntil; until != nil && until.After(now) {
+		if until != nil && until.After(now) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<span class=\"until\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

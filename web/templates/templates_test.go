@@ -9,16 +9,10 @@ import (
 	"github.com/a-h/templ"
 	"github.com/stretchr/testify/require"
 
+	"cradle-gateway/cradle"
 	"cradle-gateway/resource"
+	"cradle-gateway/web/census"
 )
-
-func TestANameIsOneWordInARemedy(t *testing.T) {
-	for name, word := range map[string]string{
-		"mira": "mira", "하늘": "하늘", "two words": "'two words'", "a;b": "'a;b'", "$(x)": "'$(x)'", "it's": `'it'\''s'`, "-x": "-- -x",
-	} {
-		require.Equal(t, word, shellWord(name))
-	}
-}
 
 func TestArgumentsReadAsText(t *testing.T) {
 	for args, words := range map[string]string{
@@ -48,11 +42,34 @@ func TestSpeechSaysHowItCame(t *testing.T) {
 func TestPassingTimeChangesNoMarkup(t *testing.T) {
 	start := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	at := func(now time.Time) string {
-		agent := resource.Agent{
+		agent := &census.Agent{Agent: resource.Agent{
 			Pending: 1, ObservedAt: &start, ControlUntil: new(start.Add(time.Minute)),
 			Wait: resource.Wait{WaitingFor: new(resource.WaitTurn), WaitingUntil: &now},
-		}
+		}}
 		return html(t, templ.Join(Agent(AgentView{Agent: agent, Now: now}), agentRow(FleetView{Now: now}, agent)))
 	}
 	require.Equal(t, at(start), at(start.Add(5*time.Second)))
+}
+
+func TestTheGamesTextStaysText(t *testing.T) {
+	const hostile = `"><script>alert(1)</script>`
+	seen := []cradle.Sighting{{ID: hostile, UID: hostile, Name: hostile, Thing: hostile, Doing: hostile, Level: hostile}}
+	v := AgentView{
+		Agent:    &census.Agent{Agent: resource.Agent{State: resource.Active, Action: hostile, Place: hostile, ObservedAt: new(time.Now())}},
+		Operator: true, Verbs: cradle.VerbSet{hostile},
+		Scenery: cradle.Scenery{Bag: cradle.Amounts{{Name: hostile, Value: hostile}}, Places: []cradle.Place{{Scene: hostile, Name: hostile}}},
+	}
+	v.Scenery.Needs, v.Scenery.Here.People, v.Scenery.Here.Things, v.Scenery.Here.Monsters = v.Scenery.Bag, seen, seen, seen
+	page := html(t, Agent(v))
+	require.Contains(t, page, "&lt;script&gt;")
+	require.NotContains(t, page, "<script")
+}
+
+func TestNeedsAreMetersOnlyOnAKnownScale(t *testing.T) {
+	of := func(a, b cradle.ID) []int { return fullness(cradle.Amounts{{Value: a}, {Value: b}}) }
+	require.Equal(t, []int{89, 100}, of("0.89", "1"))
+	require.Equal(t, []int{89, 1}, of("89", "1"))
+	for _, odd := range []cradle.ID{"250", "-1", "low", "NaN", ""} {
+		require.Nil(t, of("50", odd), odd)
+	}
 }

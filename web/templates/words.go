@@ -94,16 +94,3 @@ func arguments(c resource.Command) string {
 	}
 	return strings.Join(append(words, said...), " · ")
 }
-
-// shellWord quotes a name for a command that an operator will paste.
-func shellWord(name string) string {
-	plain := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_.", r) }
-	word := name
-	if strings.TrimFunc(name, plain) != "" {
-		word = "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
-	}
-	if strings.HasPrefix(name, "-") {
-		return "-- " + word
-	}
-	return word
-}
