@@ -74,7 +74,7 @@ func TestOnlyThePersonInASeatSeesItsHandBeforeTheShowdown(t *testing.T) {
 
 				seen := map[string]string{"the first response": s.send(http.MethodGet, page, http.Header{}, nil).body, "a replay": s.page(page + "/board?after=0")}
 				for path, conn := range sockets {
-					seen[path] = s.readUntil(conn, name+`( 1500 Played by hand)? To move`)
+					seen[path] = s.readUntil(conn, name+`( 1500)? To move`)
 				}
 				for where, markup := range seen {
 					require.Contains(t, markup, `href="#card-back"`, where)

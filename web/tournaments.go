@@ -21,6 +21,8 @@ import (
 const (
 	// topBoards is how many a tournament shows unless it is asked for all, and lastBoards how many once it has ended.
 	topBoards, lastBoards = 12, 6
+	// linger is how long a board stays after its game, whose last move the next game would otherwise hide at once.
+	linger = 4 * time.Second
 	// overviewLife catches what changes no count, such as a withdrawal between rounds.
 	overviewLife = 5 * time.Second
 )
@@ -51,8 +53,8 @@ type follower struct {
 	brief    resource.Tournament // as of the overview
 	readAt   time.Time
 	took     time.Duration
-	// ended holds the boards last shown whose games were over.
-	ended map[string]templates.Activity
+	// boards are those last shown, in their places.
+	boards []templates.Activity
 }
 
 func (f *follower) view(ctx context.Context, visit templates.Visit) (templates.TournamentView, error) {
@@ -65,8 +67,11 @@ func (f *follower) view(ctx context.Context, visit templates.Visit) (templates.T
 	} else if visit.Query.Has("boards") {
 		most = f.overview.Parallel
 	}
-	ids, unshown := pickBoards(f.overview, most)
-	boards, err := f.readBoards(ctx, ids)
+	wanted, unshown := pickBoards(f.overview, most)
+	boards, err := f.readBoards(ctx, placeBoards(f.boards, wanted, f.services.Fleet.Now().UTC()))
+	if err == nil {
+		f.boards = boards
+	}
 	return templates.TournamentView{Overview: f.overview, Visit: visit, Boards: boards, Unshown: unshown}, err
 }
 
@@ -89,7 +94,7 @@ func (f *follower) catchUp(ctx context.Context) error {
 }
 
 // pickBoards gives up to so many of the running games, those of the best placed first, and fills any
-// room with the latest to have ended. They are in the order of their numbers, so that they keep their places.
+// room with the latest to have ended.
 func pickBoards(o tournaments.Overview, most int) (ids []string, unshown int) {
 	ranks := map[string]int{}
 	for _, s := range o.Standings {
@@ -118,27 +123,45 @@ func pickBoards(o tournaments.Overview, most int) (ids []string, unshown int) {
 	return ids, unshown
 }
 
-func (f *follower) readBoards(ctx context.Context, ids []string) ([]templates.Activity, error) {
-	boards, failures := make([]templates.Activity, len(ids)), make([]error, len(ids))
+// placeBoards keeps boards from jumping about. One stays in its place until its game has been over for a while,
+// and a wanted game then takes that place. A new board has only its ID.
+func placeBoards(shown []templates.Activity, wanted []string, now time.Time) (boards []templates.Activity) {
+	waiting := slices.DeleteFunc(slices.Clone(wanted), func(id string) bool {
+		return slices.ContainsFunc(shown, func(a templates.Activity) bool { return a.PublicID == id })
+	})
+	admit := func() {
+		boards, waiting = append(boards, templates.Activity{Activity: resource.Activity{PublicID: waiting[0]}}), waiting[1:]
+	}
+	for _, a := range shown {
+		if !a.State.Ended() || now.Sub(*a.EndedAt) < linger || slices.Contains(wanted, a.PublicID) {
+			boards = append(boards, a)
+		} else if len(waiting) > 0 {
+			admit()
+		}
+	}
+	for len(waiting) > 0 && len(boards) < len(wanted) {
+		admit()
+	}
+	return boards
+}
+
+// readBoards brings the boards whose games are not over up to date.
+func (f *follower) readBoards(ctx context.Context, boards []templates.Activity) ([]templates.Activity, error) {
+	failures := make([]error, len(boards))
 	var reads sync.WaitGroup // together, they share a few round trips
-	for i, id := range ids {
-		if boards[i] = f.ended[id]; boards[i].PublicID != "" {
+	for i, a := range boards {
+		if a.State.Ended() {
 			continue
 		}
 		reads.Go(func() {
-			match, err := f.services.Matches.Get(ctx, id, 0)
+			match, err := f.services.Matches.Get(ctx, a.PublicID, 0)
+			boards[i] = templates.OfGame(match)
 			// A game's start is journalled just before its match is made.
 			if told, ok := errors.AsType[*resource.Error](err); !ok || told.Code != resource.NotFound {
-				boards[i], failures[i] = templates.OfGame(match), err
+				failures[i] = err
 			}
 		})
 	}
 	reads.Wait()
-	f.ended = map[string]templates.Activity{}
-	for _, a := range boards {
-		if a.State.Ended() {
-			f.ended[a.PublicID] = a
-		}
-	}
 	return slices.DeleteFunc(boards, func(a templates.Activity) bool { return a.PublicID == "" }), cmp.Or(failures...)
 }
