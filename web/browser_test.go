@@ -78,6 +78,7 @@ func TestFromFirstRunToAFinishedCommandInABrowser(t *testing.T) {
 	b.expect(`document.activeElement.dataset.command + location.search + "."`, id+".")
 
 	b.click(`#character [data-fills=move][value=f3]`)
+	b.expect(`document.activeElement.id + "=" + document.activeElement.value`, "move-scene=f3")
 	b.press(kb.Enter)
 	b.sees("#history", "move scene: f3")
 

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"testing"
@@ -74,14 +75,19 @@ func BenchmarkViewers(b *testing.B) {
 	for i := range viewers {
 		viewers[i] = s.watch("/live/", s.bearer())
 	}
-	for _, viewer := range viewers {
-		s.patchWith(viewer, "Agent00000")
+	allSee := func(text string) {
+		for _, viewer := range viewers {
+			for frame := []byte{}; !bytes.Contains(frame, []byte(text)); {
+				var err error
+				_, frame, err = viewer.ReadMessage()
+				require.NoError(b, err)
+			}
+		}
 	}
+	allSee("Agent00000")
 	for i := 0; b.Loop(); i++ {
 		tag := fmt.Sprint("mark", i)
 		s.sendForm("/agents/Agent00000/profile", "name=Agent00000&brain=external&tags="+tag)
-		for _, viewer := range viewers {
-			s.patchWith(viewer, tag)
-		}
+		allSee(tag)
 	}
 }

@@ -60,7 +60,8 @@ export function connect(retry = FIRST_RETRY) {
   hangUp = () => {
     clearTimeout(timer);
     socket.onmessage = socket.onclose = null;
-    socket.close();
+    if (socket.readyState === WebSocket.CONNECTING) socket.onopen = () => socket.close(); // closing it sooner is logged as a failure
+    else socket.close();
   };
 
   function lost() {

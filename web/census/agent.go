@@ -42,14 +42,16 @@ type Agent struct {
 	RunsOutAt *time.Time
 
 	stored *orchestrator.Agent
+	folded string // its name, as names are compared
 	// staleAt is when time alone may have changed it.
 	staleAt clock.Time
 }
 
 // Of shows a stored agent as it stands at a time.
 func Of(stored *orchestrator.Agent, now clock.Time) *Agent {
-	a := &Agent{Agent: stored.Shown(now), stored: stored, staleAt: now.Add(time.Minute)}
+	a := &Agent{Agent: stored.Shown(now), stored: stored, folded: resource.FoldName(stored.Name), staleAt: now.Add(time.Minute)}
 	if stream := stored.State.Sight.Stream; stream != "" {
+		// The stream is Cradle's, and of any length or shape.
 		sum := fnv.New64a()
 		sum.Write([]byte(stream))
 		a.World = fmt.Sprintf("%016x", sum.Sum64())

@@ -53,11 +53,11 @@ func countOf(agents []*Agent, pulse Pulse) *Count {
 
 // orderOf gives agents' IDs in the order that the API lists them.
 func orderOf(agents map[string]*Agent) []string {
-	names := make(map[string]string, len(agents))
-	for id, a := range agents {
-		names[id] = resource.FoldName(a.Name)
+	ids := make([]string, 0, len(agents))
+	for _, a := range slices.SortedFunc(maps.Values(agents), func(a, b *Agent) int { return cmp.Compare(a.folded, b.folded) }) {
+		ids = append(ids, a.PublicID)
 	}
-	return slices.SortedFunc(maps.Keys(agents), func(a, b string) int { return cmp.Compare(names[a], names[b]) })
+	return ids
 }
 
 // World is the agents that were last observed in one browser page, and so can meet in Cradle.

@@ -120,10 +120,19 @@ func (q Query) Filtered() bool {
 
 // Select gives all the agents that a query asks for, in its order.
 func (c *Count) Select(q Query) []*Agent {
-	filter := resource.AgentFilter{Search: q.Search, Tags: given(q.Tag), States: given(q.State), Brains: given(q.Brain)}
+	// These match as resource.AgentFilter does, but fold each text once, not once for each agent.
+	search, byID := resource.FoldName(q.Search), resource.AgentFilter{Search: q.Search}
+	found := func(a *Agent) bool {
+		return strings.Contains(a.folded, search) || strings.HasPrefix(a.PublicID, search) && byID.Matches(a.Agent)
+	}
+	spellings := slices.DeleteFunc(slices.Clone(c.Tags), func(tag string) bool { return q.Tag == "" || !resource.ShareTag([]string{tag}, []string{q.Tag}) })
+	tagged := func(a *Agent) bool {
+		return q.Tag == "" || slices.ContainsFunc(a.Tags, func(tag string) bool { return slices.Contains(spellings, tag) })
+	}
+
 	var agents []*Agent
 	for _, a := range c.Agents {
-		if (q.Concern == "" || a.Concern == q.Concern) && (q.World == "" || a.World == q.World) && filter.Matches(a.Agent) {
+		if fits(q.State, a.State) && fits(q.Concern, a.Concern) && fits(q.Brain, a.Brain) && fits(q.World, a.World) && tagged(a) && found(a) {
 			agents = append(agents, a)
 		}
 	}
@@ -132,3 +141,5 @@ func (c *Count) Select(q Query) []*Agent {
 	}
 	return agents
 }
+
+func fits[T ~string](wanted, value T) bool { return wanted == "" || wanted == value }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"cradle-gateway/resource"
 )
 
 func TestAQuerySurvivesItsAddress(t *testing.T) {
@@ -25,4 +27,15 @@ func TestAQuerySurvivesItsAddress(t *testing.T) {
 		require.False(t, q.Unfiltered().Filtered())
 	})
 	require.Equal(t, "/", Query{}.Path())
+}
+
+func TestSelectAgreesWithTheAPIsFilter(t *testing.T) {
+	word := rapid.SampledFrom([]string{"a", "A", "ab", "Straße", "STRASSE", "하늘", "\u1112\u1161", "abcdef01", " "})
+	rapid.Check(t, func(t *rapid.T) {
+		name := word.Draw(t, "name")
+		a := &Agent{Agent: resource.Agent{PublicID: "abcdef01-2345", Name: name, Tags: rapid.SliceOf(word).Draw(t, "tags")}, folded: resource.FoldName(name)}
+		maybe := rapid.OneOf(word, rapid.Just(""))
+		q := Query{Search: maybe.Draw(t, "search"), Tag: maybe.Draw(t, "tag")}
+		require.Equal(t, resource.AgentFilter{Search: q.Search, Tags: given(q.Tag)}.Matches(a.Agent), len(countOf([]*Agent{a}, Pulse{}).Select(q)) == 1)
+	})
 }

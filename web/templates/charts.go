@@ -17,13 +17,13 @@ const (
 	reasonsInList = 3
 )
 
-// pulseChart is the throughput chart. Failures hang below the axis, on a scale of their own, so that a few still show.
+// pulseChart is the throughput chart. Failures hang below the axis, so that their place tells them apart.
 type pulseChart struct {
 	beats []census.Beat
 	step  time.Duration
 	total census.Beat
-	// top and bottom are the ends of the two scales.
-	top, bottom int
+	// unit is how many commands make one of the chart's five bands: four above the axis, and one below.
+	unit int
 }
 
 func pulseChartOf(pulse census.Pulse, hour bool) pulseChart {
@@ -34,16 +34,16 @@ func pulseChartOf(pulse census.Pulse, hour bool) pulseChart {
 	c.beats = pulse.Beats(barsInChart, c.step)
 	for _, b := range c.beats {
 		c.total.Add(b)
-		c.top, c.bottom = max(c.top, b.Completed), max(c.bottom, b.Failed)
+		c.unit = max(c.unit, (b.Completed+bandsAbove-1)/bandsAbove, b.Failed)
 	}
-	c.top, c.bottom = roundScale(max(c.top, 4)), roundScale(max(c.bottom, 1))
+	c.unit = roundScale(c.unit)
 	return c
 }
 
 // roundScale gives the first round number that is n or more.
 func roundScale(n int) int {
 	for unit := 1; ; unit *= 10 {
-		for _, multiple := range []int{1, 2, 4, 6, 8} {
+		for _, multiple := range []int{1, 2, 3, 5} {
 			if multiple*unit >= n {
 				return multiple * unit
 			}
@@ -86,11 +86,15 @@ func (c pulseChart) commonest() []string {
 	return reasons[:min(len(reasons), reasonsInList)]
 }
 
-// The throughput chart is 100 high: completions above the axis, and failures in the rest.
-const axisAt = 76
+// The throughput chart is 100 high.
+const (
+	band       = 20
+	bandsAbove = 4
+	axisAt     = band * bandsAbove
+)
 
-// barHeight leaves room for the gap at the axis, and keeps the smallest bar in sight.
-func barHeight(n, scale, room int) float64 { return max(float64(n*room*10/scale)/10, 1.5) }
+// height keeps the smallest bar in sight.
+func (c pulseChart) height(n int) float64 { return max(float64(n*band*10/c.unit)/10, 1.5) }
 
 // The day's chart has an x of one for each step, and a y of 100 at nothing spent and 0 at the limit.
 func dayPoints(counts []int, firstX, limit int) string {

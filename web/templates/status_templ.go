@@ -32,19 +32,19 @@ type concern struct{ tone, icon, title, remedy, well string }
 var concerns = map[census.Concern]concern{
 	census.KeyRejected: {
 		tone: "bad", icon: "key_rejected", title: "Key rejected", well: "No key rejected",
-		remedy: "Issue a new key in Cradle, and replace the old one here. The queue waits until then.",
+		remedy: "Issue a new key in Cradle, and replace the old one here.",
 	},
 	census.Offline: {
-		tone: "bad", icon: "offline", title: "Runtime offline", well: "No runtime missed",
-		remedy: "Open the game in a browser under its ID, or start its runtime. The queue then goes on by itself.",
+		tone: "bad", icon: "offline", title: "Runtime offline", well: "No runtime offline",
+		remedy: "Open the game in a browser under its ID, and the queue goes on.",
 	},
 	census.Stuck: {
 		tone: "bad", icon: "waiting", title: "Queue stuck", well: "No queue stuck",
-		remedy: "Check that Cradle is up, and that nothing else uses the ID. The gateway keeps trying.",
+		remedy: "Check that Cradle is up, and that nothing else uses the ID.",
 	},
 	census.DayShort: {
-		tone: "warn", icon: "gauge", title: "Day's budget running out", well: "Budgets last",
-		remedy: "Send less, or cancel what can wait. A command's share comes back 24 hours after it ends.",
+		tone: "warn", icon: "gauge", title: "Day's budget running out", well: "No budget running out",
+		remedy: "Send less, or cancel what can wait. What is spent returns after 24 hours.",
 	},
 	census.Held: {
 		tone: "warn", icon: "paused", title: "Paused with work waiting",
