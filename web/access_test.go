@@ -51,7 +51,7 @@ func TestWhoMayDoWhat(t *testing.T) {
 	} {
 		t.Run(c.who, func(t *testing.T) {
 			s := site{c.site.Gateway, t}
-			for page, socket := range map[string]string{"/": "/live", "/agents/mira": "/live/agents/mira"} {
+			for page, socket := range map[string]string{"/": "/live/", "/agents/mira": "/live/agents/mira"} {
 				got := s.send(get, page, c.header, nil)
 				require.Equal(t, c.page, got.status)
 				require.Equal(t, c.page == 200, strings.Contains(words(got.body), "Parked"))
@@ -95,7 +95,7 @@ func TestOnlyTheFormSignsIn(t *testing.T) {
 		{get, web.SignInPath(s.Token), nobody, nil, 200},
 		{get, web.SignInPath(""), nobody, nil, 200},
 		{post, "/signin", with(nobody, "Sec-Fetch-Site", "cross-site"), right, 403},
-		{post, "/signin", nobody, url.Values{"token": {strings.Repeat("x", 100<<10)}}, 400},
+		{post, "/signin", nobody, url.Values{"token": {strings.Repeat("x", 300<<10)}}, 400},
 	} {
 		got := s.send(c.method, c.path, c.header, c.form)
 		require.Equal(t, c.status, got.status, "%s %s", c.method, c.path)
@@ -120,5 +120,16 @@ func TestSignInLeadsOnlyWithinTheSite(t *testing.T) {
 	} {
 		require.Equal(t, location, s.send(post, "/signin", nobody, url.Values{"token": {s.Token}, "next": {next}}).header.Get("Location"), next)
 		require.Equal(t, location, s.send(get, web.SignInPath(demoCode)+"&next="+url.QueryEscape(next), nobody, nil).header.Get("Location"), next)
+	}
+}
+
+func TestAnotherHostGetsNeitherTheDemoNorASignIn(t *testing.T) {
+	s := start(t, gatewaytest.Options{DemoCode: demoCode})
+	cookie, port := s.signIn(), s.URL[strings.LastIndex(s.URL, ":"):]
+	for host, status := range map[string]int{"localhost": 101, "elsewhere.invalid": 401} {
+		for _, header := range []http.Header{nobody, cookie} {
+			_, got := s.dial("/live/", with(with(header, "Host", host+port), "Origin", "http://"+host+port))
+			require.Equal(t, status, got, host)
+		}
 	}
 }

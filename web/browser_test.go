@@ -1,139 +1,124 @@
 package web_test
 
 import (
-	"context"
 	"net/url"
-	"os"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
 	"cradle-gateway/gatewaytest"
-	"cradle-gateway/redistest"
-	"cradle-gateway/resource"
+	"cradle-gateway/sandbox"
 )
 
-type browser struct {
-	t   *testing.T
-	ctx context.Context
-}
+const (
+	hostileName = `<img src=x onerror=alert(1)>"하늘`
+	hostileLine = `</p><script>alert(2)</script><img src=x><!--part-->`
+	nothingLive = `document.querySelector("body > :not(header) :is(img, script)") === null`
+)
 
-func openBrowser(t *testing.T) browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(redistest.Program(t, "chromium", "chromium-browser", "google-chrome")), chromedp.StartTimeout(gatewaytest.Patience),
-		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WindowSize(1280, 600))
-	ctx, stop := context.WithTimeout(context.Background(), 2*gatewaytest.Patience)
-	t.Cleanup(stop)
-	ctx, stop = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(stop)
-	ctx, stop = chromedp.NewContext(ctx)
-	t.Cleanup(stop)
-	return browser{t, ctx}
-}
-
-func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
+func (b browser) press(keys string) {
 	b.t.Helper()
-	require.NoError(b.t, chromedp.Do(b.ctx, steps...))
+	b.do(chromedp.KeyEvent(keys))
 }
 
-// submit clicks a form's button, and waits for the page that it leads to.
-func (b browser) submit(selector string) {
-	b.t.Helper()
-	_, err := chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS(selector)))
-	require.NoError(b.t, err)
-}
-
-func (b browser) value(expression string) (string, error) {
-	return chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
-}
-
-// expect waits, across navigations, for an expression to contain some text.
-func (b browser) expect(expression, text string) {
-	b.t.Helper()
-	gatewaytest.Until(b.t, func() (string, error) { return b.value(expression) }, func(value string) bool { return strings.Contains(value, text) })
-}
-
-func (b browser) sees(selector, text string) {
-	b.t.Helper()
-	b.expect("document.querySelector("+strconv.Quote(selector)+").innerText", text)
-}
-
-func (b browser) holds(condition string) {
-	b.t.Helper()
-	value, err := b.value(condition)
-	require.NoError(b.t, err)
-	require.Equal(b.t, "true", value, condition)
-}
-
-// complaints returns what the console has shown so far, which includes breaches of the content security policy.
-func (b browser) complaints() func() []string {
-	const last = "that is all"
-	messages := chromedp.Console(b.ctx)
-	return func() (texts []string) {
-		b.do(chromedp.Evaluate[chromedp.Void]("console.log(" + strconv.Quote(last) + ")"))
-		for message, err := range messages {
-			require.NoError(b.t, err)
-			if message.Text == last {
-				break
-			}
-			if message.Type != "debug" { // the browser's own hints
-				texts = append(texts, message.String())
-			}
-		}
-		return texts
-	}
-}
-
-func TestInABrowser(t *testing.T) {
-	s := start(t, gatewaytest.Options{})
-	b := openBrowser(t)
-	const name, line = `<img src=x onerror=alert(1)>"하늘`, `</p><script>alert(2)</script><img src=x><!--part-->`
-	const inert = `document.querySelector("main :is(img, script)") === null`
-	s.AddWorld(name, "bo")
-	say := func(text string) { s.Submit(name, `{"verb":"say","args":{"text":`+strconv.Quote(text)+`}}`) }
-
-	// This viewer is in Seoul, with a clock that is an hour fast.
-	complaints := b.complaints()
+// inSeoul gives the window a zone, and a clock that is an hour fast.
+func (b browser) inSeoul() {
 	_, err := chromedp.Call(b.ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Seoul"})
-	require.NoError(t, err)
+	require.NoError(b.t, err)
 	_, err = chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
 		Source: `{ const now = Date.now; Date.now = () => now() + 3600e3 }`,
 	})
-	require.NoError(t, err)
+	require.NoError(b.t, err)
+}
 
-	b.do(chromedp.Navigate(s.URL+"/agents/"+url.PathEscape(name)), chromedp.SendKeys(chromedp.CSS("#token"), s.Token))
-	b.submit("#sign-in")
-	b.sees("#connection", "Live")
-	b.sees("h1", name)
+func TestFromFirstRunToAFinishedCommandInABrowser(t *testing.T) {
+	s := start(t, gatewaytest.Options{})
+	account := s.Sandbox.AddWorld(time.Now(), sandbox.Original, sandbox.Character{Name: hostileName})[0]
+	b := openBrowser(t, s)
+	b.inSeoul()
+	b.do(chromedp.Navigate(s.URL))
+	b.accessible()
+	b.signIn("/")
 	b.holds(`document.cookie === ""`)
+	b.accessible()
 
-	say(line)
+	b.fill("#field-name", hostileName)
+	b.fill("#field-key", "no key")
+	b.click("#add-agent .primary")
+	b.sees("#field-key-problem", "Cradle key ")
+	b.holds(`document.activeElement.matches("#field-key[aria-invalid]")`)
+	b.fill("#field-key", account.Key)
+	b.submit("#add-agent .primary")
+	b.sees("h1", hostileName)
+	b.sees("#toast", hostileName+" is in the fleet.")
+	b.sees("#connection", "Live")
+
+	complaints := b.complaints()
+	b.fill("#say-text", hostileLine+kb.Enter)
 	b.sees("#history", "Completed")
-	b.sees("#speech", line)
-	b.holds(inert)
+	b.sees("#speech", hostileLine)
+	b.holds(element("#say-text") + `.value === ""`)
 	b.expect(`/^(2:00|1:\d\d)$/.test(document.querySelector("[data-show=countdown]").innerText)`, "true")
-	history, err := s.Client.History(t.Context(), name, resource.Page{})
+	id, err := b.value(element("#history a") + ".dataset.command")
 	require.NoError(t, err)
-	b.sees("#history time", history.Commands[0].EndedAt.Round(time.Second).In(time.FixedZone("Seoul", 9*3600)).Format("15:04"))
+	b.sees("#history time", s.Ended(hostileName, id).EndedAt.Round(time.Second).In(time.FixedZone("Seoul", 9*3600)).Format("15:04"))
+	b.accessible()
 
-	// Neither an update nor a restart reloads the page, or takes its focus, its selection or an open question.
-	b.do(chromedp.Click(chromedp.CSS("#release")), chromedp.Evaluate[chromedp.Void](
-		`window.focused = document.activeElement; getSelection().selectAllChildren(document.querySelector("#history .what bdi"))`))
+	b.click("#history a")
+	b.sees("#inspector", "Sent in batch 1")
+	b.holds(`document.activeElement.id === "inspector" && location.search === "?command=` + id + `"`)
+	b.holds(nothingLive)
+	b.press(kb.Escape)
+	b.expect(`document.activeElement.dataset.command + location.search + "."`, id+".")
+
+	b.click(`#character [data-fills=move][value=f3]`)
+	b.expect(`document.activeElement.id + "=" + document.activeElement.value`, "move-scene=f3")
+	b.press(kb.Enter)
+	b.sees("#history", "move scene: f3")
+
+	b.visit("/")
+	b.sees("#agents", hostileName)
+	b.holds(nothingLive)
+	b.submit("#sign-out")
+	b.sees("h1", "Sign in")
+	require.Empty(t, complaints())
+}
+
+func TestNeitherAnUpdateNorARestartDisturbsTheViewer(t *testing.T) {
+	s := start(t, gatewaytest.Options{})
+	s.AddWorld(hostileName)
+	say := func(text string) { s.Submit(hostileName, `{"verb":"say","args":{"text":`+strconv.Quote(text)+`}}`) }
+	b := openBrowser(t, s)
+	b.signIn("/agents/" + url.PathEscape(hostileName))
+	say("the first line")
+	b.sees("#history", "the first line")
+
+	b.choose("#field-verb", "talk")
+	b.fill("#talk-text", "half a")
+	b.click("#send-command")
+	b.sees("#talk-target-problem", "Target is required for talk.")
+	b.click("#open-profiling")
+	b.fill("#profile #field-name", "half a name")
+	b.choose("#field-brain", "external")
+	b.press(kb.Escape)
+	b.click("#release")
+	b.run(`window.focused = document.activeElement; scrollTo(0, 120); getSelection().selectAllChildren(` + element("#confirm-title") + `)`)
 	undisturbed := func() {
-		b.holds(`window.focused === document.activeElement && focused.innerText === "Cancel" && focused.checkVisibility()`)
-		b.holds(`getSelection().toString() === ` + strconv.Quote("“"+line+"”"))
+		b.t.Helper()
+		b.holds(`window.focused === document.activeElement && focused.id === "confirm-no" && focused.checkVisibility() && scrollY > 0`)
+		b.holds(`getSelection().toString() === ` + strconv.Quote("Release "+hostileName+"?"))
+		b.expect(`["#field-verb", "#talk-text", "#profile #field-name", "#field-brain"].map((s) => document.querySelector(s).value)`, "talk,half a,half a name,external")
+		b.sees("#talk-target-problem", "Target is required")
 	}
 	say("a second line")
 	b.sees("#history", "a second line")
 	undisturbed()
-	require.Empty(t, complaints())
 
 	s.Stop()
 	b.sees("#notice", "connection to the gateway is lost")
@@ -141,28 +126,87 @@ func TestInABrowser(t *testing.T) {
 	say("after the restart")
 	b.sees("#history", "after the restart")
 	b.sees("#connection", "Live")
-	b.holds(`document.querySelector("#notice").innerText === ""`)
+	b.holds(element("#notice") + `.innerText === ""`)
 	undisturbed()
 
-	complaints = b.complaints()
-	b.submit("#confirm-release")
-	b.sees("#identity", "Parked")
-	b.submit("#pause")
+	b.click("#confirm-no")
+	b.click("#pause")
 	b.sees("#identity", "Paused")
-	b.submit("#resume")
-	b.sees("#identity", "Parked")
+	say("never said")
+	b.sees("#queue", "never said")
+	b.click("#release")
+	b.click("#confirm-yes")
+	b.sees("#history", "RELEASED")
+}
 
-	b.do(chromedp.Navigate(s.URL))
-	b.sees("#connection", "Live")
-	_, err = s.Client.StartTalk(t.Context(), resource.NewTalk{
-		Agents: []string{name, "bo"}, Lines: []string{line}, Staging: resource.Staging{Venue: resource.VenueGateway},
-	}, "")
+func TestATokenIsShownOnceAndAnAgentRemovedInABrowser(t *testing.T) {
+	s := start(t, gatewaytest.Options{})
+	s.AddWorld("mira")
+	b := openBrowser(t, s)
+	b.signIn("/agents/mira")
+	b.click("#new-token")
+	b.fill("#token-name", "my program"+kb.Enter)
+	b.sees("#tokens", "my program")
+	b.expect(element("#issued")+".open", "true")
+	token, err := b.value(element("#secret-token") + ".value")
 	require.NoError(t, err)
-	b.sees("#talks", line)
-	b.sees("#agents", name)
-	b.holds(inert)
+	asAgent := func() int {
+		return s.send(get, "/api/v1/agents/mira", with(nobody, "Authorization", "Bearer "+token), nil).status
+	}
+	require.Equal(t, 200, asAgent())
+	require.NotContains(t, s.page("/agents/mira"), token)
+	require.Equal(t, 303, s.send(get, "/agents/mira", with(nobody, "Authorization", "Bearer "+token), nil).status)
+	b.click("#issued .primary")
+	b.expect(element("#secret-token")+`.value === ""`, "true")
 
-	b.submit(".masthead button")
-	b.sees("h1", "Sign in")
+	b.click("#tokens .risky")
+	b.click("#confirm-yes")
+	b.sees("#tokens", "None.")
+	require.Equal(t, 401, asAgent())
+
+	b.click("#remove")
+	b.click("#confirm-yes")
+	b.sees("h1", "Add your first agent")
+}
+
+func TestSearchingAndActingOnASelectionInABrowser(t *testing.T) {
+	s := start(t, gatewaytest.Options{})
+	s.addTeams(52)
+	asleep := s.AddWorld("asleep")[0]
+	s.Sandbox.SetOnline(time.Now().Add(-time.Hour), asleep.ID, false)
+	s.Submit("asleep", hello)
+	b := openBrowser(t, s)
+	complaints := b.complaints()
+	b.signIn("/")
+	b.expect("document.title", "(1) Fleet")
+
+	b.click("#tick-" + s.agent("Agent00003").PublicID)
+	b.press("/")
+	b.holds(`document.activeElement.id === "search"`)
+	b.fill("#search", "gent0005")
+	b.sees("#matching", "2 of 53 agents")
+	b.holds(`document.activeElement.id === "search" && location.search === "?q=gent0005"`)
+	b.click("#select-page")
+	b.sees("#selected-count", "3 selected")
+	b.accessible()
+	b.click("#pause-selected")
+	b.sees("#state-paused", "3")
+	b.holds(`document.querySelectorAll("tbody :checked").length === 2`)
+
+	b.run("history.back()")
+	b.sees("#agents", "1–50 of 53")
+	b.holds(element("#search") + `.value === ""`)
+	b.click("#select-page")
+	b.click("#select-matching")
+	b.click("#command-selected")
+	b.sees("#commanding-title", "53 agents")
+	b.click("#commanding [data-closes]")
+	b.click("#resume-selected")
+	b.sees("#toast", "Resumed 53 agents.")
+
+	s.Submit("Agent00000", hello)
+	b.click("#as-worlds")
+	b.sees(".world", "Agent00000")
+	b.accessible()
 	require.Empty(t, complaints())
 }

@@ -1,65 +1,89 @@
-package web
+package web_test
 
 import (
-	"context"
-	"slices"
-	"strconv"
+	"fmt"
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"cradle-gateway/gatewaytest"
 	"cradle-gateway/resource"
 )
 
-// archive is a list of tournaments, newest first, that counts what is read of it. Each one's ID is its index.
-type archive struct {
-	all           []resource.Tournament
-	pages, wholes int
+// hold starts a poker tournament of the first so many of addMany's agents.
+func (s site) hold(entrants int, fields string) (page string) {
+	var names []string
+	for i := range entrants {
+		names = append(names, fmt.Sprintf("agent%05d", i))
+	}
+	return s.order("/tournaments", "game=poker&venue=gateway&players="+url.QueryEscape(strings.Join(names, "\n"))+"&"+fields)
 }
 
-func (a *archive) Get(_ context.Context, id string, _ time.Duration) (resource.Tournament, error) {
-	a.wholes++
-	i, err := strconv.Atoi(id)
-	whole := a.all[i]
-	whole.Standings = []resource.Standing{{Played: whole.Progress.Ended}}
-	return whole, err
+func (s site) heldTo(page string) resource.Tournament {
+	ended, err := s.Client.Tournament(s.t.Context(), path.Base(page), gatewaytest.Patience)
+	require.NoError(s.t, err)
+	require.Equal(s.t, resource.Finished, ended.State)
+	return ended
 }
 
-func (a *archive) List(_ context.Context, _ resource.ActivityFilter, page resource.Page) ([]resource.Tournament, *string, error) {
-	a.pages++
-	from, err := page.Place()
-	rest := slices.Clone(a.all[from:])
-	if len(rest) <= page.Limit {
-		return rest, nil, err
+func TestABracketLeadsToTheWinner(t *testing.T) {
+	s := start(t, gatewaytest.Options{})
+	s.addMany(5)
+	page := s.hold(5, "format=knockout&games=2")
+	ended := s.heldTo(page)
+	markup := s.page(page)
+	ties := map[string]string{}
+	for _, tie := range regexp.MustCompile(`(?s)<li id="tie-(\d)">(.*?)</li>`).FindAllStringSubmatch(markup, -1) {
+		ties[tie[1]] = tie[2]
 	}
-	return rest[:page.Limit], resource.CursorAt(from + int64(page.Limit)), err
+	require.Len(t, ties, 7)
+	require.Equal(t, "1 agent00000 goes through Bye", words(ties["4"]))
+	require.Contains(t, words(ties["1"]), *ended.Winner+" goes through")
+	for tie := 2; tie < 8; tie++ {
+		winner := regexp.MustCompile(`(\w+) goes through`).FindStringSubmatch(words(ties[fmt.Sprint(tie)]))[1]
+		require.Equal(t, winner, regexp.MustCompile(`agent\d+`).FindAllString(words(ties[fmt.Sprint(tie/2)]), -1)[tie%2])
+	}
+	// Every game is reached from the tie of its two players.
+	games := 0
+	for _, tie := range ties {
+		for _, link := range regexp.MustCompile(`href="(/matches/[^"]+)"`).FindAllStringSubmatch(tie, -1) {
+			games++
+			for _, name := range s.matchAt(link[1], hasEnded).Players {
+				require.Contains(t, words(tie), name)
+			}
+		}
+	}
+	require.Equal(t, 2*ended.Progress.Total, games)
 }
 
-func TestStandingsAreReadOnlyWhenATournamentMovesOn(t *testing.T) {
-	source, now := &archive{all: make([]resource.Tournament, 50)}, time.Now()
-	for i := range source.all {
-		source.all[i].Activity = resource.Activity{PublicID: strconv.Itoa(i), State: resource.Finished, EndedAt: new(now.Add(-time.Duration(i+1) * time.Hour))}
-	}
-	old := &source.all[25]
-	old.State, old.EndedAt = resource.Running, nil
-	board := noticeboard{source: source}
-	expect := func(pages, wholes int, ids ...string) resource.Tournament {
-		t.Helper()
-		source.pages, source.wholes = 0, 0
-		shown, err := board.read(t.Context())
-		require.NoError(t, err)
-		require.True(t, slices.EqualFunc(shown, ids, func(s resource.Tournament, id string) bool { return s.PublicID == id }), "%v", shown)
-		require.Equal(t, [2]int{pages, wholes}, [2]int{source.pages, source.wholes})
-		return shown[len(shown)-1]
-	}
+func TestASwissShowsEachRoundAndItsByes(t *testing.T) {
+	s := start(t, gatewaytest.Options{})
+	s.addMany(5)
+	page := s.hold(5, "format=swiss&rounds=3&games=7")
+	s.heldTo(page)
+	require.Equal(t, 3, strings.Count(words(s.await(page, "Round 1 Round 2 Round 3 W–D–L")), "1 bye"))
+	require.Contains(t, s.page(page+"/record?format=csv"), "rank,agent,points")
+	s.await("/leaderboards", "agent00000", "?", "±")
+}
 
-	expect(5, 2, "0", "25")
-	old.Paused = true
-	require.True(t, expect(3, 0, "0", "25").Paused)
-	old.Progress.Ended++
-	require.Equal(t, 1, expect(3, 1, "0", "25").Standings[0].Played)
-	old.State, old.EndedAt = resource.Cancelled, &now
-	expect(3, 1, "25")
-	require.Len(t, expect(3, 0, "25").Standings, 1)
+func TestALargeTournamentShowsItsTopBoardsOrAll(t *testing.T) {
+	s := start(t, gatewaytest.Options{})
+	s.addMany(52)
+	page := s.hold(52, "format=round_robin&pace=60")
+	boards := func(markup string) int { return strings.Count(markup, `class="board poker"`) }
+	gatewaytest.Until(t, func() (int, error) { return boards(s.page(page + "?boards=all")), nil }, func(n int) bool { return n == 26 })
+	require.Equal(t, 12, boards(s.await(page, "Show all 26", "Entrants 1–32 of 52", "Opponents 1–32 of 52", "to go")))
+
+	newest := s.page("/matches")
+	older := regexp.MustCompile(`rel="next" href="([^"]+)"`).FindStringSubmatch(newest)[1]
+	require.Equal(t, []int{24, 2}, []int{boards(newest), boards(s.page(older))})
+
+	s.order(page+"/withdraw", "agent=agent00003")
+	s.await(page+"?find=00003", "agent00003 withdrew")
+	s.order(page+"/cancel", "")
+	s.await(page, "Cancelled", "Last games", "STOPPED")
 }

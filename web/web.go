@@ -10,11 +10,12 @@ import (
 	"cradle-gateway/api"
 	"cradle-gateway/resource"
 	"cradle-gateway/static"
+	"cradle-gateway/web/census"
 	"cradle-gateway/web/live"
 )
 
 const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
-	"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	"font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 // Options configure the dashboard.
 type Options struct {
@@ -24,22 +25,20 @@ type Options struct {
 
 // Dashboard is the mounted dashboard.
 type Dashboard struct {
-	services    api.Services
-	demoCode    string
-	origins     http.CrossOriginProtection
-	hub         *live.Hub
-	census      *census
-	desks       map[resource.Kind]desk
-	tournaments *noticeboard
+	services api.Services
+	demoCode string
+	origins  http.CrossOriginProtection
+	hub      *live.Hub
+	census   *census.Census
+	desks    map[resource.Kind]desk
 }
 
 // Mount adds the dashboard to a router.
 func Mount(router *gin.Engine, services api.Services, options Options) *Dashboard {
 	fleet := services.Fleet
 	d := &Dashboard{
-		services: services, demoCode: options.DemoCode, census: newCensus(fleet), desks: desksOf(services),
-		tournaments: &noticeboard{source: services.Tournaments},
-		hub:         live.NewHub(func() time.Time { return fleet.Now().UTC() }),
+		services: services, demoCode: options.DemoCode, census: census.New(fleet), desks: desksOf(services),
+		hub: live.NewHub(func() time.Time { return fleet.Now().UTC() }),
 	}
 
 	routes := router.Group("", d.protect)
@@ -48,20 +47,16 @@ func Mount(router *gin.Engine, services api.Services, options Options) *Dashboar
 	routes.POST("/signin", d.handle(d.submitSignIn))
 	routes.POST("/signout", d.handle(d.signOut))
 
-	routes.GET("/", d.servePage(d.fleetPage))
-	routes.GET("/live", d.serveSocket(d.fleetPage))
-	routes.GET("/agents/:agent", d.servePage(d.agentPage))
-	routes.GET("/live/agents/:agent", d.serveSocket(d.agentPage))
-	routes.POST("/agents/:agent/pause", d.serveOrder(fleet.Pause))
-	routes.POST("/agents/:agent/resume", d.serveOrder(fleet.Resume))
-	routes.POST("/agents/:agent/release", d.serveOrder(fleet.Release))
+	d.fleetRoutes(routes)
+	d.agentRoutes(routes)
+	d.playRoutes(routes)
 	return d
 }
 
 // Close drops every websocket, and waits for its goroutines.
 func (d *Dashboard) Close() {
 	d.hub.Close()
-	d.census.close()
+	d.census.Close()
 }
 
 func (d *Dashboard) protect(c *gin.Context) {

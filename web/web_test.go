@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"fmt"
 	"html"
 	"io"
 	"net/http"
@@ -14,10 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cradle-gateway/gatewaytest"
+	"cradle-gateway/sandbox"
 	"cradle-gateway/web/live"
 )
-
-func TestMain(m *testing.M) { gatewaytest.Main(m) }
 
 // site is a gateway as a browser or a script meets it.
 type site struct {
@@ -127,4 +127,11 @@ func (s site) patchWith(conn *websocket.Conn, phrase string) live.Patch {
 			}
 		}
 	}
+}
+
+func (s site) addMany(n int) (accounts []sandbox.Account) {
+	for i := range n {
+		accounts = append(accounts, s.AddWorld(fmt.Sprintf("agent%05d", i))...)
+	}
+	return accounts
 }

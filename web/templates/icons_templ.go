@@ -9,6 +9,8 @@ package templates
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
+import "cradle-gateway/web/templates/board"
+
 func icon(name string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -33,7 +35,7 @@ func icon(name string) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression("#icon-" + name).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/icons.templ`, Line: 4, Col: 85}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/icons.templ`, Line: 6, Col: 85}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {
@@ -65,19 +67,11 @@ func iconShapes() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<svg class=\"shapes\" aria-hidden=\"true\"><defs><g id=\"icon-active\"><circle cx=\"8\" cy=\"8\" r=\"4\" fill=\"currentColor\"></circle></g> <g id=\"icon-parked\"><circle cx=\"8\" cy=\"8\" r=\"4\"></circle></g> <path id=\"icon-paused\" d=\"M5.5 4v8M10.5 4v8\" stroke-width=\"2.4\"></path> <path id=\"icon-offline\" d=\"M8 2.5 14 13H2zM8 6.8v2.4M8 11.1v.1\"></path> <path id=\"icon-key_rejected\" d=\"M7.5 8.5 13 3M11 5l2 2M8 10.8a2.8 2.8 0 1 1-5.6 0 2.8 2.8 0 0 1 5.6 0z\"></path> <path id=\"icon-done\" d=\"m3.5 8.5 3 3 6-7\"></path> <path id=\"icon-failed\" d=\"m4 4 8 8M12 4l-8 8\"></path> <path id=\"icon-cancelled\" d=\"M13 8A5 5 0 1 1 3 8a5 5 0 0 1 10 0zM4.5 11.5l7-7\"></path> <path id=\"icon-waiting\" d=\"M13.5 8a5.5 5.5 0 1 1-11 0 5.5 5.5 0 0 1 11 0zM8 5v3l2 1.5\"></path> <path id=\"icon-world\" d=\"M14 8A6 6 0 1 1 2 8a6 6 0 0 1 12 0zM2 8h12M8 2c-3.2 3.5-3.2 8.5 0 12 3.2-3.5 3.2-8.5 0-12z\" stroke-width=\"1.2\"></path> <path id=\"icon-gateway\" d=\"M3 5.5h10L10.5 3M13 10.5H3L5.5 13\"></path> <path id=\"icon-sandbox\" d=\"M5.5 2h5M6.5 2v4.5L3 13.5h10l-3.5-7V2M4.7 10.5h6.6\"></path>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<svg class=\"shapes\" aria-hidden=\"true\"><defs><g id=\"icon-active\"><circle cx=\"8\" cy=\"8\" r=\"4\" fill=\"currentColor\"></circle></g> <g id=\"icon-parked\"><circle cx=\"8\" cy=\"8\" r=\"4\"></circle></g> <path id=\"icon-paused\" d=\"M5.5 4v8M10.5 4v8\" stroke-width=\"2.4\"></path> <path id=\"icon-offline\" d=\"M8 2.5 14 13H2zM8 6.8v2.4M8 11.1v.1\"></path> <path id=\"icon-key_rejected\" d=\"M7.5 8.5 13 3M11 5l2 2M8 10.8a2.8 2.8 0 1 1-5.6 0 2.8 2.8 0 0 1 5.6 0z\"></path> <path id=\"icon-done\" d=\"m3.5 8.5 3 3 6-7\"></path> <path id=\"icon-failed\" d=\"m4 4 8 8M12 4l-8 8\"></path> <path id=\"icon-cancelled\" d=\"M13 8A5 5 0 1 1 3 8a5 5 0 0 1 10 0zM4.5 11.5l7-7\"></path> <path id=\"icon-waiting\" d=\"M13.5 8a5.5 5.5 0 1 1-11 0 5.5 5.5 0 0 1 11 0zM8 5v3l2 1.5\"></path> <path id=\"icon-world\" d=\"M14 8A6 6 0 1 1 2 8a6 6 0 0 1 12 0zM2 8h12M8 2c-3.2 3.5-3.2 8.5 0 12 3.2-3.5 3.2-8.5 0-12z\" stroke-width=\"1.2\"></path> <path id=\"icon-gateway\" d=\"M3 5.5h10L10.5 3M13 10.5H3L5.5 13\"></path> <path id=\"icon-sandbox\" d=\"M5.5 2h5M6.5 2v4.5L3 13.5h10l-3.5-7V2M4.7 10.5h6.6\"></path> <g id=\"icon-theme\"><circle cx=\"8\" cy=\"8\" r=\"5.8\"></circle><path d=\"M8 2.2a5.8 5.8 0 0 1 0 11.6z\" fill=\"currentColor\"></path></g> <path id=\"icon-gauge\" d=\"M3.2 12.5a6 6 0 1 1 9.6 0M8 9.5l3-3\"></path> <path id=\"icon-plus\" d=\"M8 3v10M3 8h10\"></path> <path id=\"icon-left\" d=\"M10 3.5 5.5 8l4.5 4.5\"></path> <path id=\"icon-right\" d=\"M6 3.5 10.5 8 6 12.5\"></path> <path id=\"icon-up\" d=\"M8 13V3M4 7l4-4 4 4\"></path> <path id=\"icon-down\" d=\"M8 3v10M4 9l4 4 4-4\"></path> <path id=\"icon-search\" d=\"M11.5 7a4.5 4.5 0 1 1-9 0 4.5 4.5 0 0 1 9 0zM10.3 10.3 14 14\"></path> <path id=\"icon-list\" d=\"M2.5 4h11M2.5 8h11M2.5 12h11\"></path> <path id=\"icon-play\" d=\"M5 3v10l8-5z\"></path> <path id=\"icon-talks\" d=\"M2.5 3h11v8H7.5L4.5 13.5V11h-2z\"></path> <path id=\"icon-matches\" d=\"M2.5 2.5h11v11h-11zM8 2.5v11M2.5 8h11\"></path> <path id=\"icon-tournaments\" d=\"M5 2.5h6v4a3 3 0 0 1-6 0zM5 3.5H2.5c0 2.3.8 3.5 2.6 3.8M11 3.5h2.5c0 2.3-.8 3.5-2.6 3.8M8 9.5v4M5.5 13.5h5\"></path> <path id=\"icon-agent\" d=\"M10.7 5.2a2.7 2.7 0 1 1-5.4 0 2.7 2.7 0 0 1 5.4 0zM3 13.5c.6-2.2 2.4-3.3 5-3.3s4.4 1.1 5 3.3\"></path>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = stoneShapes().Render(ctx, templ_7745c5c3_Buffer)
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		templ_7745c5c3_Err = chessShapes().Render(ctx, templ_7745c5c3_Buffer)
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		templ_7745c5c3_Err = cardShapes().Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = board.Shapes().Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -2,45 +2,17 @@ package templates
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/a-h/templ"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
-	"cradle-gateway/games"
+	"cradle-gateway/cradle"
 	"cradle-gateway/resource"
+	"cradle-gateway/web/census"
 )
-
-func TestTheBoardAgreesWithTheRules(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		game, match := new(games.Connect4), resource.Match{Game: "connect4"}
-		require.Nil(t, lastDrop(match))
-		for legal := game.Legal(); len(legal) > 0; legal = game.Legal() {
-			move, before := rapid.SampledFrom(legal).Draw(t, "move"), game.View(games.Spectator).Board
-			require.NoError(t, game.Play(move))
-			match.Board = game.View(games.Spectator).Board
-			match.Moves = append(match.Moves, resource.Move{"column": json.RawMessage(fmt.Sprint(*move.Column))})
-
-			last := *lastDrop(match)
-			require.Equal(t, -1, grid{columns, rows, before}.seatAt(last))
-			require.Equal(t, 1-game.Turn(), gridOf(match).seatAt(last))
-			outcome, over := game.Outcome()
-			require.Equal(t, over && outcome.Winner != games.Draw, len(gridOf(match).lines(4)) > 0)
-		}
-	})
-}
-
-func TestANameIsOneWordInARemedy(t *testing.T) {
-	for name, word := range map[string]string{
-		"mira": "mira", "하늘": "하늘", "two words": "'two words'", "a;b": "'a;b'", "$(x)": "'$(x)'", "it's": `'it'\''s'`, "-x": "-- -x",
-	} {
-		require.Equal(t, word, shellWord(name))
-	}
-}
 
 func TestArgumentsReadAsText(t *testing.T) {
 	for args, words := range map[string]string{
@@ -57,18 +29,6 @@ func html(t *testing.T, component templ.Component) string {
 	return drawn.String()
 }
 
-func TestOnlyAnActivityInTheWorldSaysSo(t *testing.T) {
-	for venue, said := range map[resource.Venue]string{
-		resource.VenueWorld: "In the game world", resource.VenueGateway: "At the gateway, not in Cradle", resource.VenueAuto: "Venue not chosen yet",
-	} {
-		common := resource.Activity{Venue: venue, Place: "roof", State: resource.Finished}
-		both := []Activity{OfMatch(resource.Match{Activity: common, Game: "connect4"}), OfTalk(resource.Talk{Activity: common})}
-		page := html(t, showcase(resource.Matches, Showcase{Featured: both, Earlier: both}, ""))
-		require.Equal(t, 4, strings.Count(page, said))
-		require.Equal(t, venue == resource.VenueWorld, strings.Contains(page, "roof"))
-	}
-}
-
 func TestSpeechSaysHowItCame(t *testing.T) {
 	lines := speechLines([]resource.Speech{{Own: true}, {}, {Own: true, Source: resource.SourceRelay}, {Source: resource.SourceRelay}})
 	ids := map[string]bool{}
@@ -82,11 +42,34 @@ func TestSpeechSaysHowItCame(t *testing.T) {
 func TestPassingTimeChangesNoMarkup(t *testing.T) {
 	start := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	at := func(now time.Time) string {
-		agent := resource.Agent{
+		agent := &census.Agent{Agent: resource.Agent{
 			Pending: 1, ObservedAt: &start, ControlUntil: new(start.Add(time.Minute)),
 			Wait: resource.Wait{WaitingFor: new(resource.WaitTurn), WaitingUntil: &now},
-		}
+		}}
 		return html(t, templ.Join(Agent(AgentView{Agent: agent, Now: now}), agentRow(FleetView{Now: now}, agent)))
 	}
 	require.Equal(t, at(start), at(start.Add(5*time.Second)))
+}
+
+func TestTheGamesTextStaysText(t *testing.T) {
+	const hostile = `"><script>alert(1)</script>`
+	seen := []cradle.Sighting{{ID: hostile, UID: hostile, Name: hostile, Thing: hostile, Doing: hostile, Level: hostile}}
+	v := AgentView{
+		Agent:    &census.Agent{Agent: resource.Agent{State: resource.Active, Action: hostile, Place: hostile, ObservedAt: new(time.Now())}},
+		Operator: true, Verbs: cradle.VerbSet{hostile},
+		Scenery: cradle.Scenery{Bag: cradle.Amounts{{Name: hostile, Value: hostile}}, Places: []cradle.Place{{Scene: hostile, Name: hostile}}},
+	}
+	v.Scenery.Needs, v.Scenery.Here.People, v.Scenery.Here.Things, v.Scenery.Here.Monsters = v.Scenery.Bag, seen, seen, seen
+	page := html(t, Agent(v))
+	require.Contains(t, page, "&lt;script&gt;")
+	require.NotContains(t, page, "<script")
+}
+
+func TestNeedsAreMetersOnlyOnAKnownScale(t *testing.T) {
+	of := func(a, b cradle.ID) []int { return fullness(cradle.Amounts{{Value: a}, {Value: b}}) }
+	require.Equal(t, []int{89, 100}, of("0.89", "1"))
+	require.Equal(t, []int{89, 1}, of("89", "1"))
+	for _, odd := range []cradle.ID{"250", "-1", "low", "NaN", ""} {
+		require.Nil(t, of("50", odd), odd)
+	}
 }
