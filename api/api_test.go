@@ -16,6 +16,7 @@ import (
 
 	"cradle-gateway/api"
 	"cradle-gateway/orchestrator"
+	"cradle-gateway/orchestrator/pilot"
 	"cradle-gateway/store"
 )
 
@@ -109,6 +110,7 @@ func TestAnUnexpectedFailureGoesToTheLogAndNotToTheCaller(t *testing.T) {
 	t.Parallel()
 	var log strings.Builder
 	services := api.Services{Fleet: &orchestrator.Fleet{Options: orchestrator.Options{Log: slog.New(slog.NewTextHandler(&log, nil))}}}
+	services.Pilots = new(pilot.Pilots)
 	router := api.NewRouter(services)
 	router.GET("/broken/:name", func(*gin.Context) { panic("the cause") })
 	recorded := httptest.NewRecorder()

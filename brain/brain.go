@@ -84,8 +84,19 @@ func (b *Brains) ThinkTime(name string) time.Duration {
 // Places is how many brains can think at once.
 func (b *Brains) Places() int { return int(b.pool.size) }
 
-// Move waits for a place in the pool, and returns the brain's choice as an index into q.Legal.
-func (b *Brains) Move(ctx context.Context, name string, q Question) (index int, err error) {
+// Choice is a move, as an index into the question's Legal.
+type Choice struct {
+	Index int
+	resource.Decision
+}
+
+// Move asks a brain for a move. The Decision is set even with an error.
+func (b *Brains) Move(ctx context.Context, name string, q Question) (Choice, error) {
+	index, err := b.move(ctx, name, q)
+	return Choice{index, resource.Decision{Brain: name}}, err
+}
+
+func (b *Brains) move(ctx context.Context, name string, q Question) (index int, err error) {
 	switch {
 	case !slices.Contains(b.Names(), name):
 		return 0, fmt.Errorf("brain %q is not one of: %s", name, strings.Join(b.Names(), ", "))

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"hash/fnv"
 
+	"cradle-gateway/brain/mind"
 	"cradle-gateway/games"
 )
 
 // Question asks for one seat's move.
 type Question struct {
+	Self     mind.Self
 	Game     string
 	Seat     int
 	Moves    []games.Move

@@ -32,7 +32,7 @@ func (m *script) Close(ctx context.Context, s *activity.Stage) {
 		m.announce(s, side, store.EventResult, resource.MatchNews{Outcome: m.outcomeFor(s, side), Reason: *s.Reason, Detail: s.Detail})
 	}
 	s.Also(store.CloseInvitation(m.invitation(s), s.PublicID, 0))
-	if m.result(s.Record).Played && m.Outsider == nil {
+	if m.result(s.Record).Played && m.Outsider == nil && m.Handled == [2]bool{} {
 		s.Abandon(m.rate(ctx, s))
 	}
 	if m.Fixture != nil {

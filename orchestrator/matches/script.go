@@ -170,9 +170,9 @@ func (m *script) decide(ctx context.Context, s *activity.Stage, side int, questi
 	}
 	question.Game, question.Seat, question.Seed = m.Game, slices.Index(m.Seats, side), m.Seed
 	question.Followed = question.Followed && !m.rules().Hidden
-	index, err := m.fleet.Brains.Move(ctx, player.Brain, question)
+	choice, err := m.fleet.Brains.Move(ctx, player.Brain, question)
 	if errors.Is(err, brain.ErrBlind) {
-		index, err = m.fleet.Brains.Move(ctx, resource.BrainBot, question)
+		choice, err = m.fleet.Brains.Move(ctx, resource.BrainBot, question)
 	}
 	s.Now = m.fleet.Now() // the opponent's clock has not been running meanwhile
 	switch {
@@ -185,7 +185,7 @@ func (m *script) decide(ctx context.Context, s *activity.Stage, side int, questi
 		m.fleet.Log.Warn("a brain failed", "agent", player.Name, "brain", player.Brain, "error", err)
 		m.concede(s, side, ReasonBrainFailed, "got no move from its brain; the log says why")
 	}
-	return index, err == nil
+	return choice.Index, err == nil
 }
 
 // finish ends the match as the game ended, with the winning side or games.Draw.
