@@ -35,7 +35,11 @@ var (
 var doors = map[string][]string{
 	"GET /healthz": forAll, "GET /readyz": forAll,
 	"GET /api/guildtower/agent": forAll, "POST /api/guildtower/agent": forAgents, "POST /api/v1/me": forAgents,
-	"GET /api/v1/events": forTokens,
+	"GET /api/v1/events": forTokens, "GET /openapi.json": forAll, "GET /docs": forAll,
+	"POST /mcp": forTokens, "GET /mcp": forTokens, "DELETE /mcp": forTokens,
+
+	"GET /api/v1/brains": forOperators, "GET /api/v1/usage": forOperators, "GET /api/v1/advice": forOperators,
+	"GET /api/v1/agents/:agent/journal": forAl, "GET /api/v1/agents/:agent/advice": forAl,
 
 	"GET /api/v1/agents": forOperators, "POST /api/v1/agents": forOperators,
 	"GET /api/v1/agents/:agent": forAl, "PATCH /api/v1/agents/:agent": forOperators, "DELETE /api/v1/agents/:agent": forOperators,
@@ -54,7 +58,8 @@ var doors = map[string][]string{
 	"POST /api/v1/fleet/commands": forOperators, "POST /api/v1/fleet/pause": forOperators,
 	"POST /api/v1/fleet/resume": forOperators, "POST /api/v1/fleet/release": forOperators,
 
-	"POST /api/v1/talks": forOperators, "GET /api/v1/talks": forOperators, "GET /api/v1/talks/:id": forOperators,
+	"POST /api/v1/talks": forOperators, "GET /api/v1/talks": forOperators, "GET /api/v1/talks/:id": forAl, "GET /api/v1/talks/:id/events": forAl,
+	"POST /api/v1/talks/:id/accept": forAlsVerbs, "POST /api/v1/talks/:id/decline": forAlsVerbs, "POST /api/v1/talks/:id/lines": forAlsVerbs,
 	"POST /api/v1/talks/:id/cancel": forOperators, "GET /api/v1/talks/:id/inspector": forOperators,
 
 	"POST /api/v1/matches": forAlsVerbs, "GET /api/v1/matches": forOperators, "GET /api/v1/matches/:id": forAl,
@@ -70,16 +75,35 @@ var doors = map[string][]string{
 }
 
 // pages has the dashboard's routes. It knows only operators, so an agent's token is as good as none.
-var pages = map[string][]string{
-	"GET /static/*file": forAll, "GET /signin": forAll, "POST /signout": forAll,
-	"POST /signin": nil, // it goes by the token in its form
-	"GET /":        forOperators, "GET /live": forOperators, "GET /agents/:agent": forOperators, "GET /live/agents/:agent": forOperators,
-	"POST /agents/:agent/pause": forOperators, "POST /agents/:agent/resume": forOperators, "POST /agents/:agent/release": forOperators,
-}
+var pages = func() map[string][]string {
+	pages := map[string][]string{
+		"GET /static/*file": forAll, "GET /signin": forAll, "POST /signout": forAll,
+		"POST /signin": nil, // it goes by the token in its form
+	}
+	add := func(prefix, paths string) {
+		for path := range strings.FieldsSeq(paths) {
+			pages[prefix+path] = forOperators
+		}
+	}
+	const live = `/ /agents/:agent /leaderboards /leaderboards/:game
+		/talks /talks/new /talks/:id /matches /matches/new /matches/:id /tournaments /tournaments/new /tournaments/:id`
+	add("GET ", live+` /matches/:id/board /matches/:id/record /tournaments/:id/record`)
+	add("GET /live", live)
+	add("POST ", `/agents /talks /matches /tournaments /tournaments/forecast`)
+	add("POST /selection/", `pause resume release commands`)
+	add("POST /agents/:agent/", `commands cancel pause resume release profile policy key tokens revoke remove`)
+	add("POST /talks/:id/", `cancel`)
+	add("POST /matches/:id/", `cancel accept decline resign take-seat leave-seat move`)
+	add("POST /tournaments/:id/", `cancel pause resume withdraw`)
+	return pages
+}()
 
 var doorBodies = map[string]string{
 	"POST /api/guildtower/agent":          `{"op":"results","ids":["x"]}`,
 	"POST /api/v1/agents/:agent/commands": batch(`{"verb":"rest"}`),
+	"POST /api/v1/talks/:id/accept":       `{"agent":"Al"}`,
+	"POST /api/v1/talks/:id/decline":      `{"agent":"Al"}`,
+	"POST /api/v1/talks/:id/lines":        `{"agent":"Al","text":"Hi"}`,
 	"POST /api/v1/matches":                `{"game":"connect4","players":["Al","Cy"],"venue":"gateway"}`,
 	"POST /api/v1/matches/:id/accept":     `{"agent":"Al"}`,
 	"POST /api/v1/matches/:id/decline":    `{"agent":"Al"}`,
@@ -90,6 +114,7 @@ func TestEveryRouteAgainstEveryToken(t *testing.T) {
 	r := start(t)
 	r.AddWorld("Cy")
 	match := r.call("POST /matches", doorBodies["POST /api/v1/matches"]).ok(201)["public_id"].(string)
+	talk := r.call("POST /talks", `{"agents":["Al","Cy"],"lines":["Hello"],"venue":"gateway"}`).ok(201)["public_id"].(string)
 	issue := func(body string) object { return r.call("POST /agents/Al/tokens", body).ok(201) }
 	revoked, muted, expired := issue(`{}`), issue(`{"verbs":[]}`), issue(`{"expires_in":1}`)
 	r.call("DELETE /agents/Al/tokens/"+revoked["public_id"].(string), "").ok(200)
@@ -106,10 +131,12 @@ func TestEveryRouteAgainstEveryToken(t *testing.T) {
 
 	// Those who are let in go last, and the removal of Al last of all, so that a refusal that still acted would show.
 	routes := r.Server.Routes()
-	removal := slices.Index(routes, "DELETE /api/v1/agents/:agent")
-	routes = append(slices.Delete(routes, removal, removal+1), "DELETE /api/v1/agents/:agent")
+	for _, removal := range []string{"DELETE /api/v1/agents/:agent", "POST /agents/:agent/remove"} {
+		routes = append(slices.DeleteFunc(routes, func(route string) bool { return route == removal }), removal)
+	}
 	require.Len(t, routes, len(doors)+len(pages), "a route in the table is gone, or one is missing from it")
 	r.call("GET /matches/"+match+"?wait=1m", "").ok(200)
+	r.call("GET /talks/"+talk+"?wait=1m", "").ok(200)
 	before := r.stored()
 	for _, admitted := range []bool{false, true} {
 		for _, route := range routes {
@@ -123,7 +150,7 @@ func TestEveryRouteAgainstEveryToken(t *testing.T) {
 					continue
 				}
 				for _, header := range headers[who] {
-					response := r.knock(route, match, header)
+					response := r.knock(route, map[bool]string{false: match, true: talk}[strings.Contains(route, "/talks")], header)
 					about := route + " with " + who
 					switch {
 					case admitted:
@@ -147,19 +174,19 @@ func TestEveryRouteAgainstEveryToken(t *testing.T) {
 }
 
 // knock calls a route with its parameters filled in, and reads only the headers. A token in the query must count for nothing.
-func (r *rig) knock(route, match, authorization string) *http.Response {
+func (r *rig) knock(route, id, authorization string) http.Response {
 	method, path, _ := strings.Cut(route, " ")
-	path = strings.NewReplacer(":agent", "Al", ":id", match, ":game", "go", "*file", "icon.svg").Replace(path)
+	path = strings.NewReplacer(":agent", "Al", ":id", id, ":game", "go", "*file", "icon.svg").Replace(path)
 	request, err := http.NewRequestWithContext(r.Context(), method, r.URL+path+"?token="+r.Token, strings.NewReader(doorBodies[route]))
 	require.NoError(r.T, err)
 	request.Header.Set("Authorization", authorization)
 	response, err := http.DefaultTransport.RoundTrip(request)
 	require.NoError(r.T, err)
 	require.NoError(r.T, response.Body.Close())
-	return response
+	return *response
 }
 
-func turnedAway(response *http.Response) bool {
+func turnedAway(response http.Response) bool {
 	toSignIn := strings.HasPrefix(response.Header.Get("Location"), "/signin") && response.Request.URL.Path != "/signout"
 	return response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden || toSignIn
 }

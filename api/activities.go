@@ -35,6 +35,12 @@ type answerInput struct {
 	Body resource.Answer
 }
 
+// memberAnswerInput is an answerInput for which an agent's token need not name its agent.
+type memberAnswerInput struct {
+	idPath
+	Body resource.Answer `body:"optional"`
+}
+
 type recordInput struct {
 	idPath
 	// Format is pgn for chess, sgf for go, json, or for a tournament's standings csv. The default is the first that fits.
@@ -42,8 +48,8 @@ type recordInput struct {
 }
 
 // deskOperations are those routes, less the one that shows an activity. list makes a page of the kind's own type.
-func deskOperations[Shown, List any](kind resource.Kind, noun string, d desk[Shown], list func([]Shown, *string) List) []operation {
-	path := "/" + string(kind)
+func deskOperations[Shown, List any](kind resource.Kind, d desk[Shown], list func([]Shown, *string) List) []operation {
+	path, noun := "/"+string(kind), kind.Noun()
 	return []operation{
 		{"GET " + path, operators, "List " + string(kind) + ", newest first", replies(http.StatusOK, func(c call, in activitiesInput) (List, error) {
 			shown, next, err := d.List(c, in.ActivityFilter, in.Page)

@@ -36,7 +36,7 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 // operations is the whole API. The router and the OpenAPI document are both made from it.
 func (s Services) operations() []operation {
 	return slices.Concat(
-		s.agentOperations(), s.commandOperations(), s.tokenOperations(), s.fleetOperations(), s.eventOperations(),
+		s.agentOperations(), s.commandOperations(), s.tokenOperations(), s.fleetOperations(), s.brainOperations(), s.eventOperations(),
 		s.talkOperations(), s.matchOperations(), s.tournamentOperations(), s.cradleOperations(), s.mcpOperations(), s.healthOperations(),
 		s.referenceOperations(),
 	)

@@ -21,12 +21,14 @@ var statuses = map[resource.Code]int{
 	resource.ValidationFailed:  http.StatusBadRequest,
 	resource.Unauthenticated:   http.StatusUnauthorized,
 	resource.Forbidden:         http.StatusForbidden,
+	resource.DailyLimit:        http.StatusForbidden,
 	resource.NotFound:          http.StatusNotFound,
 	resource.CommandIDConflict: http.StatusConflict,
 	resource.AlreadyExists:     http.StatusConflict,
 	resource.AlreadyEnded:      http.StatusConflict,
 	resource.AlreadySent:       http.StatusConflict,
 	resource.BudgetExhausted:   http.StatusConflict,
+	resource.NotYourTurn:       http.StatusConflict,
 	resource.TooLarge:          http.StatusRequestEntityTooLarge,
 	resource.KeyNotAccepted:    http.StatusUnprocessableEntity,
 	resource.RateLimited:       http.StatusTooManyRequests,
@@ -35,6 +37,8 @@ var statuses = map[resource.Code]int{
 	resource.InternalError:     http.StatusInternalServerError,
 	resource.StoreUnavailable:  http.StatusServiceUnavailable,
 	resource.CradleUnavailable: http.StatusServiceUnavailable,
+	resource.AIUnavailable:     http.StatusServiceUnavailable,
+	resource.DailyCap:          http.StatusServiceUnavailable,
 }
 
 // Explain turns any error into its status and what the caller may be told. An unexpected one is logged instead.

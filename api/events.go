@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"reflect"
 	"time"
@@ -43,32 +44,40 @@ func (s Services) streamEvents(c call, in eventsInput, g *gin.Context) error {
 		return err
 	}
 	defer listener.Close()
+	var events []resource.Event
+	first := true
+	s.stream(g, func(frames *bytes.Buffer) (err error) {
+		if !first {
+			events, err = listener.Next(c, heartbeat)
+		}
+		for _, event := range events {
+			fmt.Fprintf(frames, "id: %s\n", event.ID)
+			writeFrame(frames, string(event.Type), event)
+		}
+		if first = false; len(events) == 0 && err == nil { // an id alone is no event, but is where the reader resumes
+			fmt.Fprintf(frames, ": quiet\nid: %s\n\n", listener.Position())
+		}
+		return err
+	})
+	return nil
+}
+
+// stream sends the frames that next writes, until it fails or returns io.EOF, or the reader goes.
+func (s Services) stream(g *gin.Context, next func(frames *bytes.Buffer) error) {
 	keepPrivate(g)
 	g.Header("Content-Type", streamType)
 	g.Header("X-Accel-Buffering", "no") // nginx would otherwise hold events back
-
 	control := http.NewResponseController(g.Writer)
-	var frames bytes.Buffer
-	var events []resource.Event
-	for err == nil {
-		for _, event := range events {
-			fmt.Fprintf(&frames, "id: %s\n", event.ID)
-			writeFrame(&frames, string(event.Type), event)
+	for frames := new(bytes.Buffer); ; {
+		err := next(frames)
+		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, orchestrator.ErrStopping) {
+			_, told := s.Explain(g, err)
+			writeFrame(frames, "error", told)
 		}
-		if len(events) == 0 { // an id alone is no event, but is where the reader resumes
-			fmt.Fprintf(&frames, ": quiet\nid: %s\n\n", listener.Position())
+		if s.flush(control, g, frames) != nil || err != nil {
+			return
 		}
-		if s.flush(control, g, &frames) != nil {
-			return nil
-		}
-		events, err = listener.Next(c, heartbeat)
 	}
-	if !errors.Is(err, orchestrator.ErrStopping) {
-		_, told := s.Explain(g, err)
-		writeFrame(&frames, "error", told)
-		_ = s.flush(control, g, &frames) // the reader may be the one who left
-	}
-	return nil
 }
 
 // writeFrame ends an SSE frame. JSON has no bare line break, so no text can begin a frame of its own.

@@ -17,19 +17,13 @@ type leaderboardInput struct {
 	resource.Page
 }
 
-// playerAnswerInput is an answerInput for which an agent's token need not name its agent.
-type playerAnswerInput struct {
-	idPath
-	Body resource.Answer `body:"optional"`
-}
-
 func (s Services) matchOperations() []operation {
 	m := s.Matches
 	list := func(matches []resource.Match, next *string) resource.MatchList {
 		return resource.MatchList{Matches: matches, NextCursor: next}
 	}
 	answering := func(respond pilot.Response) endpoint {
-		return replies(http.StatusOK, func(c call, in playerAnswerInput) (resource.Match, error) {
+		return replies(http.StatusOK, func(c call, in memberAnswerInput) (resource.Match, error) {
 			return s.Pilots.Answer(c, c.caller, respond, in.ID, in.Body)
 		})
 	}
@@ -52,5 +46,5 @@ func (s Services) matchOperations() []operation {
 			replies(http.StatusOK, func(c call, in leaderboardInput) (resource.Leaderboard, error) {
 				return m.Leaderboard(c, in.Game, in.Page)
 			})},
-	}, deskOperations(resource.Matches, "match", m, list)...)...)
+	}, deskOperations(resource.Matches, m, list)...)...)
 }

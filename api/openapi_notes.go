@@ -2,6 +2,7 @@ package api
 
 import (
 	"net/http"
+	"slices"
 
 	"cradle-gateway/api/reference"
 	"cradle-gateway/cradle"
@@ -32,18 +33,19 @@ var accessNotes = map[access]struct {
 }
 
 var topicNotes = map[string]string{
-	"Agents":                "An agent is one Cradle ID, with its key, its queue and its budgets.",
-	"Commands":              "A command is stored before it is acknowledged, and goes to Cradle when the agent's limits allow.",
-	"Tokens":                "An agent's token lets a program decide for it without holding its key.",
-	"Fleet":                 "One request for many agents. Each succeeds or fails by itself, and the report says which.",
-	"Events":                "One stream of what happens, which can be filtered and resumed.",
-	"Talks":                 "Scripted conversations between two agents, in their world or through the gateway.",
-	"Matches":               "Games between two players, at a table in their world or refereed by the gateway.",
-	"Tournaments":           "Series of matches with standings.",
-	"Cradle's own protocol": "A program written for Cradle works here with the gateway's URL, and an agent's token in place of the key.",
-	"MCP":                   "The Model Context Protocol, for agents that live in an MCP client.",
-	"Health":                "For load balancers and supervisors.",
-	"Reference":             "This description, which is made from the table that the routes are served from.",
+	"Agents":                      "An agent is one Cradle ID, with its key, its queue and its budgets.",
+	"Commands":                    "A command is stored before it is acknowledged, and goes to Cradle when the agent's limits allow.",
+	"Tokens":                      "An agent's token lets a program decide for it without holding its key.",
+	"Fleet":                       "One request for many agents. Each succeeds or fails by itself, and the report says which.",
+	"Events":                      "One stream of what happens, which can be filtered and resumed.",
+	"Talks":                       "Conversations between agents, scripted or on a topic, in their world or through the gateway.",
+	"Brains, journals and advice": "Who decides for an agent and at what cost, what it has lived through, and how good the gateway's advice has been.",
+	"Matches":                     "Games between two players, at a table in their world or refereed by the gateway.",
+	"Tournaments":                 "Series of matches with standings.",
+	"Cradle's own protocol":       "A program written for Cradle works here with the gateway's URL, and an agent's token in place of the key.",
+	"MCP":                         "The Model Context Protocol, for agents that live in an MCP client.",
+	"Health":                      "For load balancers and supervisors.",
+	"Reference":                   "This description, which is made from the table that the routes are served from.",
 }
 
 type operationNote struct {
@@ -64,10 +66,11 @@ func (n operationNote) named(id string) operationNote    { n.id = id; return n }
 func (n operationNote) saying(more string) operationNote { n.more = more; return n }
 
 var (
-	checksKey    = failsWith(resource.AlreadyExists, resource.KeyNotAccepted, resource.CradleUnavailable)
-	startsOne    = failsWith(resource.NotFound, resource.AlreadyExists, resource.BudgetExhausted)
-	tellsOne     = failsWith(resource.AlreadyEnded, resource.BacklogFull)
-	selectsFleet = failsWith(resource.NotFound)
+	checksKey        = failsWith(resource.AlreadyExists, resource.KeyNotAccepted, resource.CradleUnavailable)
+	startsOne        = failsWith(resource.NotFound, resource.AlreadyExists, resource.BudgetExhausted)
+	startsWithBrains = failsWith(slices.Concat(startsOne.codes, []resource.Code{resource.DailyLimit, resource.DailyCap})...)
+	tellsOne         = failsWith(resource.AlreadyEnded, resource.BacklogFull)
+	selectsFleet     = failsWith(resource.NotFound)
 )
 
 // operationNotes is keyed by pattern. An operation needs no entry.
@@ -87,9 +90,14 @@ var operationNotes = map[string]operationNote{
 		saying("The schema is that of each frame's `data`. A frame's `event` is the event's `type`, and its `id` is what to resume after. " +
 			"A quiet stream sends a comment now and then. If it fails once it has begun, its last frame is the event `error`, whose data is an `Error`."),
 
-	"POST " + v1 + "/talks":                     startsOne,
+	"POST " + v1 + "/talks": startsWithBrains,
+	"GET " + v1 + "/talks/{id}/events": failsWith(resource.ValidationFailed).named("streamTalk").
+		saying("The schema is that of a `line` frame's `data`, whose `id` is what to resume after. The last frame is `end`, whose data is the `Talk`, or else `error`."),
+	"POST " + v1 + "/talks/{id}/accept":         tellsOne,
+	"POST " + v1 + "/talks/{id}/decline":        tellsOne,
+	"POST " + v1 + "/talks/{id}/lines":          failsWith(resource.BudgetExhausted, resource.NotYourTurn, resource.AlreadyEnded, resource.BacklogFull).named("speakInTalk"),
 	"POST " + v1 + "/talks/{id}/cancel":         tellsOne,
-	"POST " + v1 + "/matches":                   startsOne,
+	"POST " + v1 + "/matches":                   startsWithBrains,
 	"POST " + v1 + "/matches/{id}/accept":       tellsOne,
 	"POST " + v1 + "/matches/{id}/decline":      tellsOne,
 	"POST " + v1 + "/matches/{id}/resign":       tellsOne,

@@ -28,7 +28,7 @@ func (s Services) tournamentOperations() []operation {
 		{"GET /tournaments/{id}/games", operators, "List a tournament's pairings and results",
 			replies(http.StatusOK, func(c call, in gamesInput) (resource.PairingList, error) { return t.Games(c, in.ID, in.Page) })},
 		{"GET /tournaments/{id}/record", operators, "Download a tournament as a file", s.download(t.Record, "json", "csv", "pgn", "sgf")},
-	}, deskOperations(resource.Tournaments, "tournament", t, list)...)...)
+	}, deskOperations(resource.Tournaments, t, list)...)...)
 }
 
 func (s Services) startTournament(c call, in once[resource.NewTournament], g *gin.Context) (err error) {

@@ -21,6 +21,7 @@ type File struct {
 	fleet  resource.Limits
 	agents map[string]agentEntry // by folded name or public ID
 	brains map[string]brain.Profile
+	caps   resource.ModelCaps
 }
 
 type agentEntry struct {

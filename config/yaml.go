@@ -22,6 +22,7 @@ type document struct {
 	Limits limitsSection           `yaml:"limits"`
 	Agents map[scalar]agentSection `yaml:"agents"`
 	Brains map[scalar]brainSection `yaml:"brains"`
+	Caps   capsSection             `yaml:"model_caps"`
 }
 
 type agentSection struct {
@@ -104,7 +105,8 @@ func (d document) check() (File, error) {
 	if file.brains, err = checkBrains(d.Brains); err != nil {
 		return File{}, err
 	}
-	return file, nil
+	file.caps, err = d.Caps.check()
+	return file, err
 }
 
 // check holds each limit between the least that an agent can work with and what Cradle allows.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 )
 
@@ -12,8 +13,8 @@ type Observation struct {
 	Raw   json.RawMessage `json:"-"`
 	Agent struct {
 		// ID names the character in target, players, here.people and speech. It need not be the UUID.
-		ID    ID
-		Scene string
+		ID          ID
+		Name, Scene string
 	}
 	Action struct {
 		Phase, Verb, Label string
@@ -48,6 +49,12 @@ func (p *Person) UnmarshalJSON(data []byte) error {
 	p.Name = named.Name
 	return p.ID.UnmarshalJSON(data)
 }
+
+// The sources of speech.
+const (
+	SourceDirect     = "direct-input" // some ID's controller gave the line
+	SourceSimulation = "simulation"   // the game made it up
+)
 
 // SpeechEvent is one line spoken in the character's scene. Events repeat from one observation to the next.
 type SpeechEvent struct {
@@ -91,6 +98,23 @@ func (o *Observation) Sees(other *Observation) bool {
 // Shows reports whether a target, which is an ID or a name, is among the people nearby.
 func (o *Observation) Shows(target string) bool {
 	return slices.ContainsFunc(o.Here.People, func(p Person) bool { return string(p.ID) == target || p.Name == target })
+}
+
+// IsOwn reports whether the character itself spoke a line.
+func (o *Observation) IsOwn(event SpeechEvent) bool { return o.isSelf(event.Speaker) }
+
+// IsAddressed reports whether a line is for the character: it is the target, or there is none and the text calls it by name.
+func (o *Observation) IsAddressed(event SpeechEvent) bool {
+	if event.Target != "" || o.Agent.Name == "" {
+		return o.isSelf(event.Target)
+	}
+	// A Korean name takes endings, which an English one must not.
+	name := regexp.MustCompile(`(?i)(^|[^\pL])` + regexp.QuoteMeta(Clip(o.Agent.Name, MaxLine)) + `($|[^a-z])`)
+	return name.MatchString(event.Text)
+}
+
+func (o *Observation) isSelf(label Label) bool {
+	return label != "" && (ID(label) == o.Agent.ID || string(label) == o.Agent.Name)
 }
 
 // VerbSet is the verbs that a world advertises. Empty means that it does not say.

@@ -54,9 +54,10 @@ type Options struct {
 	RedisURL  string
 	LimitsFor func(name, publicID string) resource.Limits
 	// Timeout bounds each call to the sandbox.
-	Timeout  time.Duration
-	DemoCode string
-	Profiles map[string]brain.Profile
+	Timeout   time.Duration
+	DemoCode  string
+	Profiles  map[string]brain.Profile
+	ModelCaps resource.ModelCaps
 	// Patience is the server's with slow clients.
 	Patience time.Duration
 }
@@ -103,7 +104,7 @@ func Start(t testing.TB, options Options) *Gateway {
 
 	var err error
 	g.options.Admin, g.options.LimitsFor, g.options.Dashboard.DemoCode = keys.HashToken(g.Token), options.LimitsFor, options.DemoCode
-	g.options.Profiles, g.options.Patience = options.Profiles, options.Patience
+	g.options.Profiles, g.options.ModelCaps, g.options.Patience = options.Profiles, options.ModelCaps, options.Patience
 	g.options.Log = slog.New(slog.NewTextHandler(&g.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	g.options.Master, err = keys.ParseMaster(keys.NewMasterKey())
 	require.NoError(t, err)

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"time"
 
+	"cradle-gateway/clock"
 	"cradle-gateway/cradle"
 	"cradle-gateway/orchestrator/session"
 	"cradle-gateway/resource"
-	"cradle-gateway/store"
 )
 
 // firstLook is how long a command may wait to learn who is in sight.
@@ -23,7 +23,7 @@ type encounter struct{ Target, Text, Game string }
 func (f *Fleet) carryAcross(ctx context.Context, id string, commands []*session.Command) (begun []string, _ error) {
 	for _, c := range commands {
 		var args encounter
-		if c.Verb != cradle.VerbTalk && c.Verb != cradle.VerbPlay || json.Unmarshal(c.Args, &args) != nil || args.Target == "" || args.Text+args.Game == "" {
+		if c.Answer || c.Verb != cradle.VerbTalk && c.Verb != cradle.VerbPlay || json.Unmarshal(c.Args, &args) != nil || args.Target == "" || args.Text+args.Game == "" {
 			continue
 		}
 		mate, err := f.distantMate(ctx, id, c.ID, args.Target)
@@ -70,17 +70,10 @@ func (f *Fleet) distantMate(ctx context.Context, id, commandID, target string) (
 	return mate.ID, nil
 }
 
-// relayedLines gives what a relayed talk puts in the speech of its speaker and of its listener.
-func relayedLines(speaker *Agent, c *session.Command) (lines [2]store.Line, err error) {
-	var args encounter
-	if err := json.Unmarshal(c.Args, &args); err != nil {
-		return lines, err
+// RelayedLine is a line that the gateway carries to a target, as it stands in the speech of one agent. Both are given by their IDs.
+func RelayedLine(at clock.Time, speaker *Agent, target, text, agent string) resource.Speech {
+	return resource.Speech{
+		At: at.UTC(), Speaker: speaker.Name, SpeakerID: speaker.ID, Target: target, Text: text,
+		Source: resource.SourceRelay, Own: agent == speaker.ID, ToMe: agent == target,
 	}
-	for i, agent := range [...]string{speaker.ID, c.RelayTo} {
-		lines[i].Agent = agent
-		lines[i].Speech, err = json.Marshal(resource.Speech{
-			At: c.EndedAt.UTC(), Speaker: speaker.Name, SpeakerID: speaker.ID, Target: c.RelayTo, Text: args.Text, Source: resource.SourceRelay, Own: i == 0,
-		})
-	}
-	return lines, err
 }

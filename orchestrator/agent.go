@@ -43,7 +43,10 @@ func (f *Fleet) decodeAgent(stored store.Agent) (Agent, error) {
 	a.Orders = session.Orders{
 		Limits: f.limitsOf(a.ID, a.Name), Paused: a.Paused, ReleaseSeq: a.ReleaseSeq, KeyCheckedAt: a.Key.CheckedAt,
 		Activity: a.Reserved.Activity, ReservedUntil: a.Reserved.Until, InWorld: a.Reserved.InWorld,
-		AttendedUntil: a.AttendedUntil, Cancels: a.Cancels,
+		AttendedUntil: max(a.AttendedUntil, a.BoutUntil), Cancels: a.Cancels,
+	}
+	if a.Reserved.Kind == string(resource.Talks) {
+		a.Orders.Talk = a.Reserved.Activity
 	}
 	var err error
 	a.State, err = session.DecodeState(stored.Session)
@@ -149,6 +152,11 @@ func (f *Fleet) Observed(ctx context.Context, ids ...string) ([]Agent, error) {
 // ByID reads those of the agents that exist.
 func (f *Fleet) ByID(ctx context.Context, ids []string) ([]Agent, error) {
 	return f.decodeAgents(f.Store.AgentsByID(ctx, ids))
+}
+
+// SomeAgents reads up to so many agents, picked at random.
+func (f *Fleet) SomeAgents(ctx context.Context, count int) ([]Agent, error) {
+	return f.decodeAgents(f.Store.SomeAgents(ctx, count))
 }
 
 // HasTag compares as names are compared.

@@ -3,6 +3,7 @@ package orchestrator
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ const maxFilterEntries = 1000
 var eventTypes = map[store.EventType]resource.EventType{
 	store.EventCommand: resource.EventCommand, store.EventSession: resource.EventSession, store.EventSpeech: resource.EventSpeech,
 	store.EventInvitation: resource.EventInvitation, store.EventTurn: resource.EventTurn, store.EventResult: resource.EventResult,
-	store.EventProgress: resource.EventActivity, store.EventAgent: resource.EventAgent,
+	store.EventProgress: resource.EventActivity, store.EventAgent: resource.EventAgent, store.EventTalk: resource.EventTalk,
 }
 
 // typeOf gives the type that listeners know an event by, or "" for one that only wakes the gateway's own parts.
@@ -42,6 +43,8 @@ func showEvent(stored store.Event, agentName string) resource.Event {
 		event.Change = stored.Data
 	case resource.EventSpeech:
 		payload = &event.Speech
+	case resource.EventTalk:
+		payload = &event.Talk
 	case resource.EventActivity:
 		payload = &event.Activity
 	default:
@@ -54,7 +57,7 @@ func showEvent(stored store.Event, agentName string) resource.Event {
 }
 
 // Announce is the effect that publishes news of an activity, for one agent or for none.
-func Announce[News resource.MatchNews | resource.ActivityNews](kind store.EventType, agent, activity string, news News) store.Effect {
+func Announce[News resource.MatchNews | resource.TalkNews | resource.ActivityNews](kind store.EventType, agent, activity string, news News) store.Effect {
 	data, _ := json.Marshal(news) // it holds only text and times
 	return store.Announce(kind, agent, activity, data)
 }
@@ -69,6 +72,13 @@ func (f *Fleet) newSieve(ctx context.Context, filter resource.EventFilter) (siev
 	s := sieve{filter, map[string]bool{}}
 	if len(filter.Agents) > maxFilterEntries || len(filter.Tags) > maxTags {
 		return s, resource.Errorf(resource.ValidationFailed, "a filter may name %d agents and %d tags at most", maxFilterEntries, maxTags)
+	}
+	if filter.Activity != "" {
+		if _, err := f.Store.Activity(ctx, filter.Activity); errors.Is(err, store.ErrNotFound) {
+			return s, resource.Errorf(resource.NotFound, "no activity has the public_id that the filter names")
+		} else if err != nil {
+			return s, err
+		}
 	}
 	for _, ref := range filter.Agents {
 		known, err := f.resolve(ctx, ref)

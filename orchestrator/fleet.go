@@ -35,6 +35,8 @@ type Options struct {
 	Brains *brain.Brains
 	// LimitsFor gives an agent's lowered limits, 0 where there is none. It may be nil.
 	LimitsFor func(name, publicID string) resource.Limits
+	// ModelCaps are the default ones if they are the zero value.
+	ModelCaps resource.ModelCaps
 	// Log is slog's default if nil.
 	Log *slog.Logger
 }
@@ -55,13 +57,14 @@ type Fleet struct {
 	replay *semaphore.Weighted
 	// detector knows the keys of the whole fleet, so that none is stored or sent as text.
 	detector *keys.Detector
-	// Games must be set before Run.
+	// Games and Talks must be set before Run.
 	Games GameHost
+	Talks TalkHost
 }
 
 // New checks the master key against the store, and returns a fleet that is not yet running.
 func New(ctx context.Context, options Options) (*Fleet, error) {
-	options.Log = cmp.Or(options.Log, slog.Default())
+	options.Log, options.ModelCaps = cmp.Or(options.Log, slog.Default()), cmp.Or(options.ModelCaps, resource.DefaultModelCaps)
 	f := &Fleet{Options: options, clock: clock.New(), node: newNode(), intake: semaphore.NewWeighted(intakeWidth), crews: map[store.WorkKind]*crew{}}
 	f.capabilities.Store(new(cradle.ManualCapabilities()))
 	f.feed.listeners, f.replay = map[string]map[*Listener]bool{}, semaphore.NewWeighted(1)

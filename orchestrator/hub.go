@@ -26,6 +26,9 @@ func OrdersTopic(id string) Topic { return Topic{scope: store.EventOrders, agent
 // ProfileTopic changes with an agent's brain, tags or policy.
 func ProfileTopic(id string) Topic { return Topic{scope: store.EventAgent, agent: id} }
 
+// SpeechTopic changes when an agent says or hears a line, except one that a talk relays.
+func SpeechTopic(id string) Topic { return Topic{scope: store.EventSpeech, agent: id} }
+
 // TablesTopic changes when one of an agent's matches begins, ends or wants its answer.
 func TablesTopic(id string) Topic { return Topic{scope: store.EventTable, agent: id} }
 
@@ -98,6 +101,9 @@ func Await[T any](ctx context.Context, f *Fleet, topic Topic, wait time.Duration
 		}
 	}
 }
+
+// Stopping reports whether the node is shutting down, when every Await returns at once.
+func (f *Fleet) Stopping() bool { return f.crews[store.Sessions].stopped() }
 
 func (h *hub) signal(topics [3]Topic) {
 	h.mu.RLock()

@@ -2,6 +2,7 @@ package orchestrator
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -29,7 +30,7 @@ func (f *Fleet) InspectCommand(ctx context.Context, ref, id string) (resource.In
 	case c.Phase.Ended():
 		inspection.Summary = c.Ending()
 	case c.Answer:
-		inspection.Summary = "It is with the match " + c.Activity + "."
+		inspection.Summary = "It is with the activity " + c.Activity + "."
 	case c.Phase != cradle.Pending:
 		inspection.Summary = "Cradle has it, and last reported it " + string(c.Phase) + "."
 	default:
@@ -46,10 +47,34 @@ func (f *Fleet) InspectAgent(ctx context.Context, ref string) (resource.Idleness
 	if err != nil {
 		return resource.Idleness{}, err
 	}
-	return agent.Idleness(f.Now()), nil
+	idleness := agent.Idleness(f.Now())
+	entries, err := f.Store.Trail(ctx, agent.ID)
+	idleness.Decisions = make([]resource.Step, len(entries))
+	for i := 0; i < len(entries) && err == nil; i++ {
+		err = json.Unmarshal([]byte(entries[i]), &idleness.Decisions[i])
+	}
+	return idleness, err
 }
 
-var activityNouns = map[resource.Kind]string{resource.Talks: "talk", resource.Matches: "match"}
+// LifeNote is what an agent's life says of itself.
+type LifeNote struct {
+	Brain string `json:"brain"`
+	// Doing reads on from "its brain".
+	Doing string `json:"doing"`
+	// Until is when it next acts, or 0 if that is not known.
+	Until  clock.Time `json:"until,omitempty"`
+	InBout bool       `json:"in_bout,omitempty"`
+	// Troubled is set if it would act, but for its model or its budget.
+	Troubled bool `json:"troubled,omitempty"`
+}
+
+// Life is the zero value unless the agent's brain lives by itself.
+func (a *Agent) Life() (note LifeNote) {
+	if len(a.LifeNote) == 0 || json.Unmarshal(a.LifeNote, &note) != nil || note.Brain != a.Brain {
+		return LifeNote{}
+	}
+	return note
+}
 
 // Idleness is what InspectAgent says.
 func (a *Agent) Idleness(now clock.Time) resource.Idleness {
@@ -61,7 +86,7 @@ func (a *Agent) Idleness(now clock.Time) resource.Idleness {
 	if shown.Pending > 0 {
 		held = ", with " + commandCount(shown.Pending) + " held"
 	}
-	switch control := a.State.Control; {
+	switch control, life := a.State.Control, a.Life(); {
 	case shown.State == resource.KeyRejected:
 		return say(true, 0, "is idle until its key is replaced, because Cradle rejects it%s", held)
 	case shown.State == resource.Paused:
@@ -71,7 +96,7 @@ func (a *Agent) Idleness(now clock.Time) resource.Idleness {
 		return say(true, retry, "is idle until its browser runtime is opened%s; the gateway looks again %s", held, when(now, retry))
 	case shown.Activity != nil:
 		return say(false, a.Reserved.Until, "is in the %s %s%s, whose current step ends %s at the latest",
-			activityNouns[shown.Activity.Kind], shown.Activity.PublicID, held, when(now, a.Reserved.Until))
+			shown.Activity.Kind.Noun(), shown.Activity.PublicID, held, when(now, a.Reserved.Until))
 	case a.State.InFlight > 0 && a.State.Doubt == (session.Doubt{}):
 		return say(false, 0, "is at work on %s%s", commandCount(a.State.InFlight), held)
 	case a.State.InFlight > 0:
@@ -84,9 +109,15 @@ func (a *Agent) Idleness(now clock.Time) resource.Idleness {
 		return idleness
 	case a.AttendedUntil > now:
 		return say(true, a.AttendedUntil, "waits for its program's next command, and is handed back %s if the program stays silent", when(now, a.AttendedUntil))
+	case life.InBout:
+		return say(false, 0, "is in a bout, and its brain %s", life.Doing)
 	case shown.State == resource.Active:
 		release := max(control.IdleSince.Add(session.Linger), now)
 		return say(true, release, "has no more work, and is handed back %s", when(now, release))
+	case life.Until != 0:
+		return say(true, life.Until, "lives by itself in the game while its brain %s; the next bout begins %s", life.Doing, when(now, life.Until))
+	case life.Doing != "":
+		return say(true, 0, "lives by itself in the game while its brain %s", life.Doing)
 	default:
 		return say(true, 0, "has no work, and lives by itself in the game until it is given some")
 	}

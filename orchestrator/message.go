@@ -16,10 +16,12 @@ import (
 type Message struct {
 	Agent string     `json:"agent,omitempty"` // its ID
 	At    clock.Time `json:"at"`
-	// Command is the agent's own play or gameMove, which the activity must bring to an end.
+	// Command is the agent's own play, gameMove or talk, which the activity must bring to an end.
 	Command cradle.Command `json:"command,omitzero"`
 	Subject string         `json:"subject,omitempty"`
 	Text    string         `json:"text,omitempty"`
+	// Turn is the turn of a talk, counted from 1, that the Text is meant for.
+	Turn int `json:"turn,omitempty"`
 }
 
 // Tell leaves a message for an activity, durably.
@@ -35,9 +37,17 @@ func (f *Fleet) Tell(ctx context.Context, activity string, message Message) erro
 	return err
 }
 
-// answered gives the match that a command is an answer to, or "" if it is for Cradle.
-// It may name the match, or the match's table in Cradle.
+// answered gives the activity that a command is an answer to, or "" if it is for Cradle.
+// It may name a match, a match's table in Cradle, or a partner in a talk.
 func (f *Fleet) answered(ctx context.Context, agentID string, c cradle.Command) (string, error) {
+	if c.Verb == cradle.VerbTalk {
+		var args encounter
+		agent, err := f.Find(ctx, agentID)
+		if err != nil || agent.Orders.Talk == "" || json.Unmarshal(c.Args, &args) != nil {
+			return "", err
+		}
+		return f.Talks.Answered(ctx, &agent, args.Target)
+	}
 	var args struct{ Match cradle.ID }
 	if c.Verb != cradle.VerbPlay && c.Verb != cradle.VerbGameMove || json.Unmarshal(c.Args, &args) != nil || args.Match == "" {
 		return "", nil
@@ -56,6 +66,12 @@ type GameHost interface {
 	Challenge(ctx context.Context, agent string, request resource.NewMatch, key string) (resource.Match, error)
 	// MatchAt gives the agent's unfinished match at a table in Cradle, or "".
 	MatchAt(ctx context.Context, agent string, table cradle.ID) (string, error)
+}
+
+// TalkHost is what the fleet needs of whatever runs its talks.
+type TalkHost interface {
+	// Answered gives the talk that has reserved an agent, if the agent's own program speaks in it and the target takes part, or "".
+	Answered(ctx context.Context, agent *Agent, target string) (string, error)
 }
 
 // Progress is the effect that moves the message's command on to a phase.

@@ -173,6 +173,7 @@ func (f *Fleet) route(event store.Event) {
 	case event.Type == store.EventAgent:
 		f.detector.Add(keys.Fingerprint(event.State))
 		f.directory.forget(event.Agent)
+		f.crews[store.Lives].wake(event.Agent)
 	case event.Type == store.EventOrders, event.Type == store.EventCommand && event.State == string(cradle.Pending):
 		f.crews[store.Sessions].wake(event.Agent)
 	case event.Type == store.EventActivity && event.State != store.StateEnded && f.crews[store.Activities] != nil:

@@ -49,7 +49,7 @@ func (f *Fleet) CancelCommand(ctx context.Context, ref, id string) (resource.Com
 	if err != nil {
 		return resource.Command{}, err
 	} else if strings.HasPrefix(id, OwnIDPrefix) {
-		return resource.Command{}, resource.Invalid("id", "is a command of a talk or match; cancel that instead")
+		return resource.Command{}, resource.Invalid("id", "is the gateway's own command; cancel its activity, or release the agent")
 	}
 	place, err := f.Store.CancelCommand(ctx, agent.ID, id)
 	if err != nil {

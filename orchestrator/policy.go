@@ -32,6 +32,9 @@ func checkPolicy(p *resource.Policy, label func(field, text string) (string, err
 	if !slices.Contains([]string{"", resource.AcceptAuto, resource.AcceptAsk}, p.Accept) {
 		return resource.Invalid("policy.accept", "must be auto or ask")
 	}
+	if !slices.Contains([]string{"", resource.AcceptAuto, resource.AcceptAsk, resource.TalksNever}, p.Talks) {
+		return resource.Invalid("policy.talks", "must be auto, ask or never")
+	}
 	return nil
 }
 
@@ -47,7 +50,7 @@ func (a *Agent) Policy() resource.Policy {
 	if a.Brain == resource.BrainExternal {
 		accept = resource.AcceptAsk
 	}
-	p.Accept = cmp.Or(p.Accept, accept)
+	p.Accept, p.Talks = cmp.Or(p.Accept, accept), cmp.Or(p.Talks, resource.AcceptAuto)
 	return p
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"cradle-gateway/keys"
 	"cradle-gateway/resource"
+	"cradle-gateway/store"
 )
 
 const (
@@ -40,22 +41,22 @@ func (f *Fleet) labeller(newKey keys.Fingerprint) func(field, text string) (stri
 }
 
 // checkProfile tidies a profile, checks it and encodes it.
-func (f *Fleet) checkProfile(p *Profile, newKey keys.Fingerprint) (_ []byte, err error) {
+func (f *Fleet) checkProfile(p *Profile, newKey keys.Fingerprint) (stored store.Profile, err error) {
 	label := f.labeller(newKey)
 	if p.Name, err = label("name", p.Name); err != nil {
-		return nil, err
+		return stored, err
 	}
 	// The name goes in URLs, where it takes turns with the ID.
 	if uuid.Validate(p.Name) == nil || p.Name == "." || p.Name == ".." {
-		return nil, resource.Invalid("name", `must not be a UUID, "." or ".."`)
+		return stored, resource.Invalid("name", `must not be a UUID, "." or ".."`)
 	}
 	if len(p.Tags) > maxTags {
-		return nil, resource.Invalid("tags", "has %d entries; the most is %d", len(p.Tags), maxTags)
+		return stored, resource.Invalid("tags", "has %d entries; the most is %d", len(p.Tags), maxTags)
 	}
 	tags := make([]string, 0, len(p.Tags))
 	for i, tag := range p.Tags {
 		if tag, err = label(fmt.Sprintf("tags[%d]", i), tag); err != nil {
-			return nil, err
+			return stored, err
 		}
 		if !slices.Contains(tags, tag) {
 			tags = append(tags, tag)
@@ -63,10 +64,13 @@ func (f *Fleet) checkProfile(p *Profile, newKey keys.Fingerprint) (_ []byte, err
 	}
 	p.Tags = tags
 	if !slices.Contains(f.Brains.Names(), p.Brain) {
-		return nil, resource.Invalid("brain", "must be one of: %s", strings.Join(f.Brains.Names(), ", "))
+		return stored, resource.Invalid("brain", "must be one of: %s", strings.Join(f.Brains.Names(), ", "))
 	}
 	if err := checkPolicy(&p.Policy, label); err != nil {
-		return nil, err
+		return stored, err
 	}
-	return json.Marshal(p)
+	// Any other name may come to stand for a brain that lives, when the config file changes.
+	stored.MayLive = p.Brain != resource.BrainExternal && p.Brain != resource.BrainBot
+	stored.Record, err = json.Marshal(p)
+	return stored, err
 }

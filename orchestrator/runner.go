@@ -8,6 +8,7 @@ import (
 	"errors"
 
 	"cradle-gateway/cradle"
+	"cradle-gateway/orchestrator/journal"
 	"cradle-gateway/orchestrator/session"
 	"cradle-gateway/resource"
 	"cradle-gateway/store"
@@ -128,7 +129,7 @@ func (r *runner) commit(ctx context.Context, park bool) (parked bool, err error)
 	changes, now := r.machine.TakeChanges(), r.Now()
 	status := r.machine.Status(now, r.agent.Orders)
 	c := store.Commit{
-		Agent: r.job.ID, Revision: r.agent.SessionRevision, Now: now, State: r.machine.Encode(), InFlight: r.machine.InFlight,
+		Agent: r.job.ID, Revision: r.agent.SessionRevision, Now: now, State: r.machine.Encode(), InFlight: r.machine.InFlight, AdviceLoad: r.machine.AdviceLoad(now),
 		Observation: changes.Observation, Envelope: changes.Envelope, Park: park, SeenSeq: r.agent.Seq, Status: string(status), CancelsTaken: r.cancels,
 	}
 	if !park && len(changes.Commands)+r.cancels == 0 && status == r.status && bytes.Equal(c.State, r.agent.Session) {
@@ -139,19 +140,11 @@ func (r *runner) commit(ctx context.Context, park bool) (parked bool, err error)
 			return false, err
 		}
 	}
-	for _, line := range changes.Heard {
-		encoded, err := json.Marshal(line)
-		if err != nil {
-			return false, err
-		}
-		c.Speech = append(c.Speech, store.Line{Agent: r.job.ID, Speech: encoded})
+	if err := r.recordSpeech(&c, changes); err != nil {
+		return false, err
 	}
-	for _, talk := range changes.Relayed {
-		lines, err := relayedLines(&r.agent, talk)
-		if err != nil {
-			return false, err
-		}
-		c.Speech = append(c.Speech, lines[:]...)
+	for _, entry := range JournalOf(changes, r.machine.Sight.Scene) {
+		c.Effects = append(c.Effects, Chronicle(r.job.ID, entry))
 	}
 	for _, command := range changes.Commands {
 		c.Commands = append(c.Commands, store.CommandChange{
@@ -159,6 +152,7 @@ func (r *runner) commit(ctx context.Context, park bool) (parked bool, err error)
 		})
 		if command.Phase.Ended() {
 			delete(r.digests, command.ID)
+			c.Effects = append(c.Effects, countAdvice(r.job.ID, command.Advice)...)
 		}
 	}
 	err = r.persist(ctx, func() (err error) {
@@ -168,6 +162,27 @@ func (r *runner) commit(ctx context.Context, park bool) (parked bool, err error)
 	r.agent.Session, r.agent.SessionRevision, r.cancels = c.State, c.Revision+1, 0
 	r.logTrouble(status)
 	return parked, err
+}
+
+// recordSpeech adds what was heard in the world, and both ends of what the gateway carries.
+func (r *runner) recordSpeech(c *store.Commit, changes session.Changes) (err error) {
+	add := func(agent string, line resource.Speech) {
+		encoded, failure := json.Marshal(line)
+		c.Speech, err = append(c.Speech, store.Line{Agent: agent, Speech: encoded}), cmp.Or(err, failure)
+	}
+	for _, line := range changes.Heard {
+		add(r.job.ID, line)
+	}
+	for _, talk := range changes.Relayed {
+		var args encounter
+		err = cmp.Or(err, json.Unmarshal(talk.Args, &args))
+		for _, agent := range [...]string{r.job.ID, talk.RelayTo} {
+			line := RelayedLine(talk.EndedAt, &r.agent, talk.RelayTo, args.Text, agent)
+			add(agent, line)
+			c.Effects = append(c.Effects, Chronicle(agent, journal.OfSpeech(line)))
+		}
+	}
+	return err
 }
 
 // logTrouble logs, once, that an agent needs its operator.

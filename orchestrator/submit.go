@@ -15,7 +15,7 @@ import (
 	"cradle-gateway/store"
 )
 
-// OwnIDPrefix begins the IDs of the commands that activities give. Callers cannot use it.
+// OwnIDPrefix begins the IDs of the commands that activities and brains give. Callers cannot use it.
 const OwnIDPrefix = "_gw_"
 
 const (
@@ -58,11 +58,11 @@ func (f *Fleet) SubmitOn(ctx context.Context, ref string, submission resource.Su
 		begun, err = f.carryAcross(ctx, known.id, commands)
 	}
 	if err == nil {
-		receipt, err = f.append(ctx, store.Submission{Agent: known.id, Revision: known.revision}, commands)
+		receipt, err = f.appendAdvised(ctx, known, commands, submission.HeedAdvice)
 	}
 	for errors.Is(err, store.ErrStale) {
 		if known, err = f.recheck(ctx, ref, known, submission); err == nil {
-			receipt, err = f.append(ctx, store.Submission{Agent: known.id, Revision: known.revision}, commands)
+			receipt, err = f.appendAdvised(ctx, known, commands, submission.HeedAdvice)
 		}
 	}
 	if _, refused := errors.AsType[*resource.Error](err); refused {
@@ -97,6 +97,12 @@ func (f *Fleet) SubmitFor(ctx context.Context, activity, agent string, command c
 	c := session.NewCommand(command, f.Now())
 	c.Activity = activity
 	_, err := f.append(ctx, store.Submission{Agent: agent, Activity: activity}, []*session.Command{c})
+	return err
+}
+
+// SubmitOwn stores a command that an agent's brain chose, or returns store.ErrStale if the agent has changed since it was read.
+func (f *Fleet) SubmitOwn(ctx context.Context, agent *Agent, c *session.Command) error {
+	_, err := f.append(ctx, store.Submission{Agent: agent.ID, Revision: agent.Revision}, []*session.Command{c})
 	return err
 }
 

@@ -1,6 +1,9 @@
 package resource
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Kind is a sort of activity, spelled as in its routes.
 type Kind string
@@ -11,6 +14,14 @@ const (
 	Matches     Kind = "matches"
 	Tournaments Kind = "tournaments"
 )
+
+// Noun is the word for one activity of the kind.
+func (k Kind) Noun() string {
+	if k == Matches {
+		return "match"
+	}
+	return strings.TrimSuffix(string(k), "s")
+}
 
 // ActivityState is how far an activity has come.
 type ActivityState string
@@ -68,33 +79,4 @@ type Staging struct {
 	Venue Venue `json:"venue,omitempty"`
 	// Pace is the least number of seconds between turns, for the sake of spectators.
 	Pace float64 `json:"pace,omitempty" range:"0,60"`
-}
-
-// NewTalk is the body that starts a talk. The lines alternate between the agents.
-type NewTalk struct {
-	// Agents are names or public IDs. The first speaks first.
-	Agents []string `json:"agents" range:"2,2" example:"Ari,Bo"`
-	// Lines are spoken in turn, and may have 80 characters each.
-	Lines []string `json:"lines" range:"1,200" example:"Good morning!,And to you."`
-	Staging
-}
-
-// Talk is a scripted conversation.
-type Talk struct {
-	Activity
-	Agents []string `json:"agents"` // names
-	Lines  []Line   `json:"lines"`
-}
-
-// Line is one turn of a talk.
-type Line struct {
-	Agent    string     `json:"agent"`
-	Text     string     `json:"text"`
-	SpokenAt *time.Time `json:"spoken_at"` // null until it is confirmed
-}
-
-// TalkList is one page of talks, newest first.
-type TalkList struct {
-	Talks      []Talk  `json:"talks"`
-	NextCursor *string `json:"next_cursor"`
 }

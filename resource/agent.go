@@ -28,7 +28,8 @@ var AgentStates = []AgentState{Parked, Active, Offline, Paused, KeyRejected}
 // The brains that mean something to the gateway itself. The others are levels of the bot, and the config file's.
 const (
 	BrainExternal = "external" // the operator's own program decides, over the API
-	BrainBot      = "bot"      // accepts invitations and plays
+	BrainBot      = "bot"      // accepts invitations, talks and plays
+	BrainResident = "resident" // also lives all day, in bouts
 )
 
 // Agent is one Cradle ID. Its key is never part of it.
@@ -93,7 +94,8 @@ type NewAgent struct {
 	Key string `json:"key" example:"YOUR_CRADLE_KEY"`
 	// Tags group agents for filters, fleet operations and tournaments.
 	Tags []string `json:"tags,omitempty" range:",32"`
-	// Brain is BrainExternal by default, with which your own program decides. BrainBot accepts invitations and plays.
+	// Brain is BrainExternal by default, with which your own program decides. BrainBot accepts invitations, talks and plays,
+	// and BrainResident also lives by itself.
 	Brain  string `json:"brain,omitempty"`
 	Policy Policy `json:"policy,omitzero"`
 }
@@ -134,6 +136,10 @@ type Speech struct {
 	Source string `json:"source"`
 	// Own is set if the agent itself said it.
 	Own bool `json:"own"`
+	// ToMe is set if it was addressed to the agent.
+	ToMe bool `json:"to_me,omitempty"`
+	// Talk is the public_id of the talk that the agent was in.
+	Talk string `json:"talk,omitempty"`
 }
 
 // SpeechList is an agent's latest speech, oldest first.

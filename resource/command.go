@@ -18,10 +18,14 @@ type Command struct {
 	// Phase is pending until Cradle confirms the command, and then Cradle's own. Only completed is success.
 	Phase cradle.Phase `json:"phase"`
 	// Reason is Cradle's code for a failure, or one of the gateway's: ReasonExpired, ReasonCancelled, ReasonInterrupted,
-	// ReasonReleased, ReasonActivityEnded, ReasonVerbNotOffered, ReasonRefused or ReasonOutcomeUnknown.
+	// ReasonReleased, ReasonAdvised, ReasonActivityEnded, ReasonVerbNotOffered, ReasonRefused or ReasonOutcomeUnknown.
 	Reason *string `json:"reason"`
 	// Detail is what Cradle said when it refused the command.
 	Detail string `json:"detail,omitempty"`
+	// Advice is given if the command is likely to waste budget.
+	Advice *Advice `json:"advice,omitempty"`
+	// Decision is given if one of the gateway's brains chose the command.
+	Decision *Decision `json:"decision,omitempty"`
 	Wait
 	CreatedAt time.Time `json:"created_at"`
 	// ExpiresAt is when it is cancelled if it has not gone by then.
@@ -36,6 +40,7 @@ const (
 	ReasonCancelled      = "CANCELLED"
 	ReasonInterrupted    = "INTERRUPTED"
 	ReasonReleased       = "RELEASED"
+	ReasonAdvised        = "ADVISED"
 	ReasonActivityEnded  = "ACTIVITY_ENDED"
 	ReasonVerbNotOffered = "VERB_NOT_OFFERED"
 	ReasonRefused        = "REFUSED"
@@ -103,6 +108,8 @@ type Submission struct {
 	ExpiresIn *int `json:"expires_in,omitempty" range:"1,31536000"`
 	// AcrossWorlds has the gateway carry a talk or a play whose target is an agent of the fleet that is not in sight.
 	AcrossWorlds bool `json:"across_worlds,omitempty"`
+	// HeedAdvice accepts any advice in advance: a command that gets some is cancelled, with ReasonAdvised.
+	HeedAdvice bool `json:"heed_advice,omitempty"`
 }
 
 // Receipt answers a Submission, in the same order.

@@ -2,9 +2,6 @@ package resource
 
 import "fmt"
 
-// BrainResident is the built-in brain that lives all day.
-const BrainResident = "resident"
-
 // Decision is why a brain chose as it did, and what that cost.
 type Decision struct {
 	Brain string `json:"brain" cbor:"1,keyasint"`

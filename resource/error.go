@@ -13,12 +13,14 @@ const (
 	ValidationFailed  Code = "VALIDATION_FAILED"   // the request breaks a rule, and nothing was stored
 	Unauthenticated   Code = "UNAUTHENTICATED"     // the token is missing, unknown, expired or revoked
 	Forbidden         Code = "FORBIDDEN"           // this token may not do that
+	DailyLimit        Code = "DAILY_LIMIT"         // an agent has used its model calls or tokens for the day
 	NotFound          Code = "NOT_FOUND"           // something that the request names does not exist
 	CommandIDConflict Code = "COMMAND_ID_CONFLICT" // the command's ID is in use for other content
 	AlreadyExists     Code = "ALREADY_EXISTS"      // the name, the Cradle ID or the Idempotency-Key is taken
 	AlreadyEnded      Code = "ALREADY_ENDED"       // the command or activity is over
 	AlreadySent       Code = "ALREADY_SENT"        // the command has gone to Cradle, and cannot be taken back
-	BudgetExhausted   Code = "BUDGET_EXHAUSTED"    // an agent's commands for the day would not cover it
+	BudgetExhausted   Code = "BUDGET_EXHAUSTED"    // an agent's commands for the day would not cover it, or a talk has had all its turns
+	NotYourTurn       Code = "NOT_YOUR_TURN"       // another agent is to speak
 	TooLarge          Code = "TOO_LARGE"           // the body is over 1 MiB
 	KeyNotAccepted    Code = "KEY_REJECTED"        // Cradle does not accept the agent's key
 	RateLimited       Code = "RATE_LIMITED"        // too many requests or invitations are open, or Cradle asks for a pause
@@ -27,6 +29,8 @@ const (
 	InternalError     Code = "INTERNAL_ERROR"      // the gateway failed, and its log says why
 	StoreUnavailable  Code = "STORE_UNAVAILABLE"   // the store did not answer; a write may have been kept, so repeat it with the same IDs
 	CradleUnavailable Code = "CRADLE_UNAVAILABLE"  // Cradle could not be asked
+	AIUnavailable     Code = "AI_UNAVAILABLE"      // a model did not answer; it is the reason of the activity that needed it
+	DailyCap          Code = "DAILY_CAP"           // the fleet has used its model calls or tokens for the day
 )
 
 // Error is a failure that a caller may be told of.

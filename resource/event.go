@@ -16,6 +16,7 @@ const (
 	EventSpeech     EventType = "speech"     // an agent said or heard a line
 	EventInvitation EventType = "invitation" // an agent was invited to a game
 	EventTurn       EventType = "turn"       // a match waits for the move of an agent's own program
+	EventTalk       EventType = "talk"       // a talk waits for the consent or the line of an agent's own program
 	EventResult     EventType = "result"     // an agent's match ended
 	EventActivity   EventType = "activity"   // a talk, match or tournament reached another state
 	EventAgent      EventType = "agent"      // an agent was added, changed or removed
@@ -23,7 +24,7 @@ const (
 )
 
 // EventTypes lists the types that a filter may name.
-var EventTypes = []EventType{EventCommand, EventSession, EventSpeech, EventInvitation, EventTurn, EventResult, EventActivity, EventAgent}
+var EventTypes = []EventType{EventCommand, EventSession, EventSpeech, EventInvitation, EventTurn, EventTalk, EventResult, EventActivity, EventAgent}
 
 // Event is one entry of the stream. Its type decides which of the last fields it has.
 type Event struct {
@@ -43,6 +44,8 @@ type Event struct {
 	Speech *Speech `json:"speech,omitempty"`
 	// Match comes with an invitation, a turn or a result.
 	Match *MatchNews `json:"match,omitempty"`
+	// Talk comes with a talk event.
+	Talk *TalkNews `json:"talk,omitempty"`
 	// Activity comes with an activity event.
 	Activity *ActivityNews `json:"activity,omitempty"`
 	// Change comes with an agent event.

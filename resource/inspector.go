@@ -34,9 +34,11 @@ type Step struct {
 	HeldFor Obstacle `json:"held_for,omitempty"`
 	// Batch numbers the agent's requests that carried commands. Those sent together share it.
 	Batch int `json:"batch,omitempty"`
-	// AgentID and Command point to a command that an activity gave, which has its own inspector.
+	// AgentID and Command point to a command that an activity or a brain gave, which has its own inspector.
 	AgentID string `json:"agent_id,omitempty"`
 	Command string `json:"command,omitempty"`
+	// Decision comes with a step that a brain decided.
+	Decision *Decision `json:"decision,omitempty"`
 }
 
 // Idleness says why an agent is not acting, or that it is.
@@ -47,4 +49,6 @@ type Idleness struct {
 	Summary string `json:"summary"`
 	// Until is the earliest that this changes by itself. It is null if that takes an operator or a program, or cannot be known.
 	Until *time.Time `json:"until"`
+	// Decisions are the last 50 that its brain made about its life, oldest first.
+	Decisions []Step `json:"decisions,omitempty"`
 }

@@ -151,6 +151,8 @@ type Policy struct {
 	From []string `json:"from" presence:"optional" range:",1000"`
 	// Accept is AcceptAsk by default for an external brain, and AcceptAuto for any other.
 	Accept string `json:"accept" enum:"AcceptAuto" presence:"optional"`
+	// Talks is how it answers an invitation to a talk from one of those: auto, which is the default, ask or never.
+	Talks string `json:"talks" enum:"auto,ask,never" presence:"optional"`
 }
 
 // RatingChange is a player's rating before and after a match.

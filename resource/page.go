@@ -35,7 +35,7 @@ func CursorAfter(text string) *string {
 func (p Page) After() (string, error) {
 	text, err := base64.RawURLEncoding.DecodeString(p.Cursor)
 	if err != nil {
-		return "", badCursor()
+		return "", BadCursor()
 	}
 	return string(text), nil
 }
@@ -52,11 +52,12 @@ func CursorAt(place int64) *string {
 func (p Page) Place() (int64, error) {
 	place, err := strconv.ParseInt(cmp.Or(p.Cursor, "0"), 10, 48)
 	if err != nil || place < 0 {
-		return 0, badCursor()
+		return 0, BadCursor()
 	}
 	return place, nil
 }
 
-func badCursor() error {
+// BadCursor refuses a cursor that no page gave.
+func BadCursor() error {
 	return Invalid("cursor", "must be the next_cursor of an earlier page of this list")
 }

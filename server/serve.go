@@ -27,7 +27,7 @@ func Serve(ctx context.Context, settings Settings) (err error) {
 		return err
 	}
 	var options Options
-	options.LimitsFor, options.Profiles = file.LimitsFor, file.Brains()
+	options.LimitsFor, options.Profiles, options.ModelCaps = file.LimitsFor, file.Brains(), file.ModelCaps()
 	if options.Cradle, err = cradle.NewClient(settings.Cradle, cradle.Options{AllowHTTP: settings.AllowHTTP}); err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ import (
 	"cradle-gateway/keys"
 	"cradle-gateway/orchestrator"
 	"cradle-gateway/orchestrator/activity"
+	"cradle-gateway/orchestrator/life"
 	"cradle-gateway/orchestrator/matches"
 	"cradle-gateway/orchestrator/pilot"
 	"cradle-gateway/orchestrator/talks"
@@ -60,7 +61,8 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	patience := cmp.Or(options.Patience, 10*time.Second)
 	director := activity.NewDirector(fleet)
 	services := api.Services{Fleet: fleet, Talks: talks.New(director), Matches: matches.New(director), Admin: options.Admin, Stall: patience}
-	services.Pilots = pilot.New(services.Matches, options.Admin)
+	services.Pilots = pilot.New(services.Matches, services.Talks, options.Admin)
+	life.Host(services.Talks, services.Matches)
 	services.Tournaments = tournaments.New(director, services.Matches)
 	router := api.NewRouter(services)
 	return &Server{Services: services, fleet: fleet, router: router, dashboard: web.Mount(router, services, options.Dashboard), http: &http.Server{

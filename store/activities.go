@@ -114,7 +114,7 @@ func (s *Store) JournalHead(ctx context.Context, id string) ([]string, error) {
 	return s.entries(ctx, journalKey(id), 0, 0)
 }
 
-// Trail reads what is kept of an activity's trail, oldest first.
+// Trail reads what is kept of an activity's or an agent's trail, oldest first.
 func (s *Store) Trail(ctx context.Context, id string) ([]string, error) {
 	return s.entries(ctx, trailKey(id), 0, -1)
 }

@@ -24,8 +24,10 @@ type Agent struct {
 	Paused     bool
 	ReleaseSeq int64
 	Reserved   Reservation
-	// AttendedUntil is how long a program counts as deciding for it.
-	AttendedUntil clock.Time
+	// AttendedUntil is how long a program counts as deciding for it, and BoutUntil how long its own brain does.
+	AttendedUntil, BoutUntil clock.Time
+	// LifeNote is what its life last said of itself.
+	LifeNote []byte
 	// Cancels are the places of the commands that its session has yet to try to cancel.
 	Cancels []int64
 
@@ -62,7 +64,7 @@ func readAgent(r *reply) Agent {
 		Key: SealedKey{Sealed: r.bytes(), Fingerprint: r.bytes(), CheckedAt: r.time()},
 		Seq: r.number(), Paused: r.flag(), ReleaseSeq: r.number(),
 		Reserved:      Reservation{Activity: r.text(), Kind: r.text(), Until: r.time(), InWorld: r.flag(), Withdrawn: r.flag()},
-		AttendedUntil: r.time(), Cancels: readPlaces(r.text()),
+		AttendedUntil: r.time(), BoutUntil: r.time(), LifeNote: r.bytes(), Cancels: readPlaces(r.text()),
 		Session: r.bytes(), SessionRevision: r.number(), Open: int(r.number()),
 	}
 }
@@ -169,16 +171,21 @@ func (s *Store) Agents(ctx context.Context, after string, limit int) (AgentPage,
 	if len(names) > limit {
 		names, page.Last = names[:limit], names[limit-1]
 	}
-	values, err := s.shared.HMGet(ctx, namesKey, names...).Result()
+	var err error
+	page.Agents, err = s.agentsNamed(ctx, names)
+	return page, err
+}
+
+func (s *Store) agentsNamed(ctx context.Context, foldedNames []string) ([]Agent, error) {
+	values, err := s.shared.HMGet(ctx, namesKey, foldedNames...).Result()
 	if err != nil {
-		return AgentPage{}, unavailable(err)
+		return nil, unavailable(err)
 	}
 	ids := make([]string, 0, len(values))
 	for r := (&reply{values: values}); r.more(); {
 		ids = append(ids, r.text())
 	}
-	page.Agents, err = s.readAgents(ctx, ids, false)
-	return page, err
+	return s.readAgents(ctx, ids, false)
 }
 
 // Speech reads up to so many of the last lines that an agent said and heard, oldest first. 0 is all that are kept.

@@ -15,9 +15,9 @@ func TestAnAgentsIDAndNameAreItsOwn(t *testing.T) {
 		require.NoError(r, err)
 		require.Equal(r, "b", id)
 		r.unchanged(func() {
-			_, err = r.AddAgent(ctx, "a", "new", nil, keyOf("new"))
+			_, err = r.AddAgent(ctx, "a", "new", Profile{}, keyOf("new"))
 			require.ErrorIs(r, err, ErrIDTaken)
-			_, err = r.AddAgent(ctx, "new", "name-a", nil, keyOf("new"))
+			_, err = r.AddAgent(ctx, "new", "name-a", Profile{}, keyOf("new"))
 			require.ErrorIs(r, err, ErrNameTaken)
 			_, err = r.Order(ctx, "nobody", Pause)
 			require.ErrorIs(r, err, ErrNotFound)
@@ -34,16 +34,16 @@ func TestAnAgentsIDAndNameAreItsOwn(t *testing.T) {
 func TestChangeAgent(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		ctx, first := r.Context(), r.agent("a")
-		second, err := r.ChangeAgent(ctx, first, AgentChange{Profile: []byte("tagged")})
+		second, err := r.ChangeAgent(ctx, first, AgentChange{Profile: Profile{Record: []byte("tagged")}})
 		require.NoError(r, err)
 		require.Equal(r, []any{"tagged", first.Key}, []any{string(second.Profile), second.Key})
 		require.Empty(r, r.due(Sessions))
 		r.unchanged(func() {
-			_, err = r.ChangeAgent(ctx, first, AgentChange{Profile: []byte("late"), Key: keyOf("late")})
+			_, err = r.ChangeAgent(ctx, first, AgentChange{Profile: Profile{Record: []byte("late")}, Key: keyOf("late")})
 			require.ErrorIs(r, err, ErrStale)
 		})
 
-		third, err := r.ChangeAgent(ctx, second, AgentChange{Profile: second.Profile, Key: keyOf("new")})
+		third, err := r.ChangeAgent(ctx, second, AgentChange{Profile: Profile{Record: second.Profile}, Key: keyOf("new")})
 		require.NoError(r, err)
 		require.Equal(r, keyOf("new"), third.Key)
 		require.Equal(r, []string{"a"}, r.due(Sessions), "a new key wakes the session")
@@ -77,7 +77,7 @@ func TestOrdersTakeTheirPlaceAmongCommands(t *testing.T) {
 func TestAgentsArePagedByName(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		for id, name := range map[string]string{"d": "하늘", "e": "(first", "f": "+"} {
-			_, err := r.AddAgent(r.Context(), id, name, nil, keyOf(id))
+			_, err := r.AddAgent(r.Context(), id, name, Profile{}, keyOf(id))
 			require.NoError(r, err)
 		}
 		for limit := 1; limit <= 7; limit++ {

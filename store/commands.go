@@ -1,15 +1,29 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
+
+	"cradle-gateway/clock"
 )
 
 // ErrBacklogFull means that a submission would take the queue past its limit.
 var ErrBacklogFull = errors.New("the backlog is full")
+
+// ErrDoubted means that a submission was not stored, because one of its Doubts holds.
+var ErrDoubted = errors.New("the commands may need advice")
+
+// Doubts are the grounds on which new commands may need advice.
+type Doubts struct {
+	// Room is what the session's last AdviceLoad, the queue and the new commands may come to.
+	Room int
+	// SeenAfter is the time after which an observation is one, or 0 for none.
+	SeenAfter clock.Time
+}
 
 // ConflictError means that an ID, or an idempotency key, is already in use for other content.
 type ConflictError struct {
@@ -68,6 +82,7 @@ type Submission struct {
 	Activity string
 	// BacklogLimit is the most commands that may be waiting afterwards.
 	BacklogLimit int
+	Doubts       *Doubts
 	Commands     []Command
 }
 
@@ -76,7 +91,12 @@ type Submission struct {
 func (s *Store) Submit(ctx context.Context, sub Submission) (Agent, []Command, error) {
 	id := sub.Agent
 	keys := []string{agentKey(id), queueKey(id), commandsKey(id), endedKey(id), dueKey(Sessions, PartitionOf(id)), eventsKey}
-	args := append(make([]any, 0, 4+4*len(sub.Commands)), id, sub.Revision, sub.Activity, sub.BacklogLimit)
+	args := append(make([]any, 0, 6+4*len(sub.Commands)), id, sub.Revision, sub.Activity, sub.BacklogLimit)
+	if sub.Doubts == nil {
+		args = append(args, "", "")
+	} else {
+		args = append(args, sub.Doubts.Room, int64(cmp.Or(sub.Doubts.SeenAfter, clock.Never)))
+	}
 	for _, c := range sub.Commands {
 		if args = append(args, c.ID, c.stored(), c.gist(), c.Answers); c.Answers != "" {
 			keys, args = append(keys, inboxKey(c.Answers), dueKey(Activities, PartitionOf(c.Answers))), append(args, c.Message)
@@ -86,6 +106,8 @@ func (s *Store) Submit(ctx context.Context, sub Submission) (Agent, []Command, e
 	switch {
 	case err != nil:
 		return Agent{}, nil, err
+	case r.status == "doubted":
+		return Agent{}, nil, ErrDoubted
 	case r.status == "conflict":
 		return Agent{}, nil, &ConflictError{Index: int(r.number())}
 	case r.status == "backlog_full":

@@ -17,12 +17,15 @@ type Commit struct {
 	// Status is the agent's as operators see it. A change of it is an event.
 	Status   string
 	InFlight int
+	// AdviceLoad is what a later submission's Doubts are held against.
+	AdviceLoad int
 	// Observation replaces the stored one, and Envelope that one's, unless it is empty.
 	Observation, Envelope []byte
 	Speech                []Line
 	// CancelsTaken counts the agent's Cancels that the step has dealt with.
 	CancelsTaken int
 	Commands     []CommandChange
+	Effects      []Effect
 	// Park asks to take the agent off the due list, provided that its Seq is still SeenSeq.
 	Park    bool
 	SeenSeq int64
@@ -47,14 +50,16 @@ func (s *Store) Commit(ctx context.Context, fence Fence, c Commit) (parked bool,
 		parkAt = c.SeenSeq
 	}
 	keys := []string{ownersKey, agentKey(id), queueKey(id), commandsKey(id), endedKey(id), dueKey(Sessions, fence.Partition), eventsKey}
-	args := append(make([]any, 0, 13+2*len(c.Speech)+5*len(c.Commands)), fence.Partition, fence.Lease, id, c.Revision, int64(c.Now),
-		c.State, c.Status, c.InFlight, c.Observation, c.Envelope, parkAt, c.CancelsTaken, len(c.Speech))
+	args := append(make([]any, 0, 15+2*len(c.Speech)+5*len(c.Commands)+3*len(c.Effects)), fence.Partition, fence.Lease, id, c.Revision, int64(c.Now),
+		c.State, c.Status, c.InFlight, c.Observation, c.Envelope, c.AdviceLoad, parkAt, c.CancelsTaken, len(c.Speech))
 	for _, line := range c.Speech {
 		keys, args = append(keys, speechKey(line.Agent)), append(args, line.Agent, line.Speech)
 	}
+	args = append(args, len(c.Commands))
 	for _, change := range c.Commands {
 		args = append(args, change.ID, change.stored(), string(change.Phase), change.Phase.Ended(), change.gist())
 	}
+	keys, args = withEffects(keys, args, c.Effects)
 	r, err := s.run(ctx, commitScript, keys, args...)
 	return err == nil && r.status == "parked", err
 }

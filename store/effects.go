@@ -6,7 +6,7 @@ import (
 	"cradle-gateway/clock"
 )
 
-// Effect is a further change that is stored in the same script as an activity's
+// Effect is a further change that is stored in the same script as a step's
 // own, so that a crash can never come between the two.
 type Effect struct {
 	keys []string
@@ -32,8 +32,10 @@ const (
 )
 
 // Note adds an entry to an activity's trail.
-func Note(activity string, entry []byte) Effect {
-	return Effect{[]string{trailKey(activity)}, []any{"note", entry, TrailLength, TrailLife.Milliseconds()}}
+func Note(activity string, entry []byte) Effect { return note(activity, entry, TrailLength) }
+
+func note(id string, entry []byte, kept int) Effect {
+	return Effect{[]string{trailKey(id)}, []any{"note", entry, kept, TrailLife.Milliseconds()}}
 }
 
 // Announce publishes news of an activity, for one agent or for none.

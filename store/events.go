@@ -35,6 +35,7 @@ const (
 	// These are announced by an activity, which is the Subject.
 	EventInvitation EventType = "invitation"
 	EventTurn       EventType = "turn"
+	EventTalk       EventType = "talk"
 	EventResult     EventType = "result"
 	EventProgress   EventType = "progress" // it has another state
 )

@@ -42,6 +42,18 @@ func endedKey(agent string) string { return prefix + "ended:" + agent }
 // speechKey is a trimmed list of what the agent said and heard.
 func speechKey(agent string) string { return prefix + "speech:" + agent }
 
+// agentJournalKey is a trimmed stream of what the agent did, heard and played.
+func agentJournalKey(agent string) string { return prefix + "agent-journal:" + agent }
+
+// adviceKey is a hash of counters: what came of the advice that an agent had, or with "" the whole fleet.
+func adviceKey(agent string) string { return prefix + "advice:" + agent }
+
+// usageKey is an expiring hash: "calls:ID" and "tokens:ID" of one day's model use, where the ID "" is the whole fleet.
+func usageKey(day string) string { return prefix + "usage:" + day }
+
+// coolingKey is an expiring string, which keeps two agents from meeting again of their own accord.
+func coolingKey(a, b string) string { return prefix + "cooling:" + min(a, b) + ":" + max(a, b) }
+
 // agentTokensKey is a hash: the public ID of one of the agent's tokens → its hash.
 func agentTokensKey(agent string) string { return prefix + "tokens:" + agent }
 
@@ -57,8 +69,8 @@ func inboxKey(activity string) string { return prefix + "inbox:" + activity }
 // journalKey is a list that an activity only appends to, for what would make its record long.
 func journalKey(activity string) string { return prefix + "journal:" + activity }
 
-// trailKey is a trimmed, expiring list of what was decided in an activity, and why.
-func trailKey(activity string) string { return prefix + "trail:" + activity }
+// trailKey is a trimmed, expiring list of what was decided in an activity or in an agent's life, and why.
+func trailKey(id string) string { return prefix + "trail:" + id }
 
 // tablesKey is a sorted set: the IDs of an agent's matches, scored by when each stops being shown.
 func tablesKey(agent string) string { return prefix + "tables:" + agent }
@@ -81,7 +93,7 @@ func bookmarkKey(reader string) string { return prefix + "bookmark:" + reader }
 // signInKey is an expiring string that stands for a signed-in browser.
 func signInKey(hash string) string { return prefix + "signin:" + hash }
 
-// dueKey is a set: the agents, or the activities, of a partition that have work. Nothing polls the others.
+// dueKey is a set: the sessions, the activities or the lives of a partition that have work. Nothing polls the others.
 func dueKey(kind WorkKind, partition int) string {
 	return prefix + "due:" + string(kind) + ":" + strconv.Itoa(partition)
 }

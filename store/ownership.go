@@ -41,6 +41,7 @@ type WorkKind string
 const (
 	Sessions   WorkKind = "sessions"
 	Activities WorkKind = "activities"
+	Lives      WorkKind = "lives"
 )
 
 // Due lists the IDs in the partitions that have work of a kind.

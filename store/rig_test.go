@@ -43,7 +43,7 @@ func newRig(t *testing.T, url string) *rig {
 	r := &rig{T: t, Store: s}
 	r.leases = r.lease("first", time.Hour)
 	for _, id := range []string{"a", "b", "c"} {
-		_, err := s.AddAgent(t.Context(), id, "name-"+id, []byte("profile"), keyOf(id))
+		_, err := s.AddAgent(t.Context(), id, "name-"+id, Profile{Record: []byte("profile")}, keyOf(id))
 		require.NoError(t, err)
 	}
 	return r

@@ -13,12 +13,19 @@ var (
 	ErrNameTaken = errors.New("the name is taken")
 )
 
+// Profile is what an operator says of an agent.
+type Profile struct {
+	Record []byte
+	// MayLive is set if its brain may have a life to run.
+	MayLive bool
+}
+
 // AddAgent stores a new agent.
-func (s *Store) AddAgent(ctx context.Context, id, foldedName string, profile []byte, key SealedKey) (Agent, error) {
+func (s *Store) AddAgent(ctx context.Context, id, foldedName string, profile Profile, key SealedKey) (Agent, error) {
 	r, err := s.run(ctx, addAgentScript, []string{
 		agentKey(id), queueKey(id), commandsKey(id), endedKey(id), dueKey(Sessions, PartitionOf(id)),
-		namesKey, directoryKey, fingerprintsKey, eventsKey,
-	}, id, foldedName, profile, key.Sealed, key.Fingerprint, int64(key.CheckedAt), key.Identity)
+		namesKey, directoryKey, fingerprintsKey, eventsKey, dueKey(Lives, PartitionOf(id)),
+	}, id, foldedName, profile.Record, profile.MayLive, key.Sealed, key.Fingerprint, int64(key.CheckedAt), key.Identity)
 	if err == nil && r.status == "id_taken" {
 		return Agent{}, ErrIDTaken
 	}
@@ -29,7 +36,7 @@ func (s *Store) AddAgent(ctx context.Context, id, foldedName string, profile []b
 type AgentChange struct {
 	// OldName and NewName are folded, and may be the same.
 	OldName, NewName string
-	Profile          []byte
+	Profile          Profile
 	// Key is the zero value to keep the old one.
 	Key SealedKey
 }
@@ -37,9 +44,9 @@ type AgentChange struct {
 // ChangeAgent changes an agent, provided that it is still as it was read.
 func (s *Store) ChangeAgent(ctx context.Context, read Agent, c AgentChange) (Agent, error) {
 	id := read.ID
-	return agentFrom(s.run(ctx, changeAgentScript,
-		[]string{agentKey(id), queueKey(id), dueKey(Sessions, PartitionOf(id)), namesKey, directoryKey, fingerprintsKey, eventsKey},
-		id, read.Revision, c.OldName, c.NewName, c.Profile, c.Key.Sealed, c.Key.Fingerprint, int64(c.Key.CheckedAt), c.Key.Identity))
+	return agentFrom(s.run(ctx, changeAgentScript, []string{
+		agentKey(id), queueKey(id), dueKey(Sessions, PartitionOf(id)), namesKey, directoryKey, fingerprintsKey, eventsKey, dueKey(Lives, PartitionOf(id)),
+	}, id, read.Revision, c.OldName, c.NewName, c.Profile.Record, c.Profile.MayLive, c.Key.Sealed, c.Key.Fingerprint, int64(c.Key.CheckedAt), c.Key.Identity))
 }
 
 // RemoveAgent takes an agent out of the fleet, provided that it is still as it was read. Its results and ratings stay.
@@ -47,7 +54,8 @@ func (s *Store) RemoveAgent(ctx context.Context, read Agent, foldedName string) 
 	id := read.ID
 	keys := []string{
 		agentKey(id), queueKey(id), commandsKey(id), endedKey(id), dueKey(Sessions, PartitionOf(id)),
-		speechKey(id), tablesKey(id), agentTokensKey(id), namesKey, directoryKey, fingerprintsKey, tokensKey, eventsKey,
+		speechKey(id), tablesKey(id), agentTokensKey(id), dueKey(Lives, PartitionOf(id)), agentJournalKey(id), adviceKey(id), trailKey(id),
+		namesKey, directoryKey, fingerprintsKey, tokensKey, eventsKey,
 	}
 	for _, game := range games.Names() {
 		keys = append(keys, ladderKey(game))

@@ -120,6 +120,22 @@ func (r *rig) tourEnds(kind, quick, slow string) (finished string) {
 func (r *rig) tourTalks() {
 	const talk = `{"agents":["Ari","Bo"],"lines":["Hello","Hi","Bye"],"venue":"gateway"`
 	r.tourEnds("talks", talk+`}`, talk+`,"pace":60}`)
+
+	const withCy = `{"agents":["Cy","Ari"],"topic":"books","turns":2,"venue":"gateway"}`
+	open := r.begin("talks", withCy)
+	r.call(200, "POST "+open+"/accept", `{"agent":"Cy"}`)
+	r.call(400, "POST "+open+"/lines", `{"agent":"Ari","text":"Me first"}`)
+	r.call(409, "POST "+open+"/lines", `{"agent":"Cy","text":"Hello","turn":2}`)
+	r.call(200, "POST "+open+"/lines", `{"agent":"Cy","text":"Hello"}`)
+	r.call(200, "GET "+open+"?wait=2m", "")
+	r.call(409, "POST "+open+"/lines", `{"agent":"Cy","pass":true}`)
+	streamed := r.send(r.Token, "GET "+open+"/events", "")
+	require.Contains(r.T, string(streamed.body), "event: end\n")
+	r.note(streamed.request, streamed.status)
+	r.call(200, "POST "+r.begin("talks", withCy)+"/decline", `{"agent":"Cy"}`)
+	for _, path := range []string{"brains", "usage", "advice", "agents/Ari/advice", "agents/Ari/journal?limit=2", "agents/Ari/journal?q=nothing&kind=did"} {
+		r.call(200, "GET "+path, "")
+	}
 }
 
 // Cy's brain is external, so whatever it plays in waits for it.

@@ -97,8 +97,10 @@ func (s *Stage) reserve() {
 
 // latelyApart spares a series of games from taking control of both characters before each, only to look.
 func (s *Stage) latelyApart() bool {
-	a, b := s.Actors[0].State.Sight, s.Actors[len(s.Actors)-1].State.Sight
-	return a.Stream != "" && b.Stream != "" && a.Stream != b.Stream && s.Now.Sub(min(a.At, b.At)) < evidenceLife
+	return slices.ContainsFunc(s.Actors, func(other Actor) bool {
+		a, b := s.Actors[0].State.Sight, other.State.Sight
+		return a.Stream != "" && b.Stream != "" && a.Stream != b.Stream && s.Now.Sub(min(a.At, b.At)) < evidenceLife
+	})
 }
 
 func (s *Stage) meetAtGateway(why string) {
@@ -138,8 +140,9 @@ func (s *Stage) chooseVenue() {
 		return
 	}
 	together, apart := true, false
-	if len(s.Actors) > 1 {
-		together, apart = compareWorlds(s.Actors[0], s.Actors[1])
+	for _, other := range s.Actors[1:] {
+		shared, separate := compareWorlds(s.Actors[0], other)
+		together, apart = together && shared, apart || separate
 	}
 	lacking := slices.IndexFunc(s.needs.Verbs, func(verb string) bool {
 		return slices.ContainsFunc(s.Actors, func(a Actor) bool { return !a.Sight.Verbs.Allows(verb) })
@@ -213,7 +216,7 @@ func (s *Stage) pickScene() string {
 	if s.needs.Here {
 		return here
 	}
-	if !s.needs.Table && here != "" && here == s.Actors[1].Sight.Agent.Scene {
+	if !s.needs.Table && here != "" && !slices.ContainsFunc(s.Actors, func(a Actor) bool { return a.Sight.Agent.Scene != here }) {
 		scenes = append(scenes, here)
 	}
 	effort := func(scene string) (total int) {

@@ -130,15 +130,20 @@ func (k *Desk[S, R]) read(ctx context.Context, id string) (record Record, script
 
 // Get shows an activity, waiting up to so long for it to end.
 func (k *Desk[S, R]) Get(ctx context.Context, id string, wait time.Duration) (R, error) {
-	return k.await(ctx, id, wait, func(record *Record, _ int) bool { return record.State.Ended() })
+	return k.Await(ctx, id, wait, func(record *Record, _ S) bool { return record.State.Ended() })
 }
 
-func (k *Desk[S, R]) await(ctx context.Context, id string, wait time.Duration, done func(record *Record, unread int) bool) (shown R, err error) {
+// Await shows an activity once done accepts it, or as it stands when the wait is over.
+func (k *Desk[S, R]) Await(ctx context.Context, id string, wait time.Duration, done func(*Record, S) bool) (R, error) {
+	return k.await(ctx, id, wait, func(record *Record, script S, _ int) bool { return done(record, script) })
+}
+
+func (k *Desk[S, R]) await(ctx context.Context, id string, wait time.Duration, done func(record *Record, script S, unread int) bool) (shown R, err error) {
 	var script S
 	record, err := orchestrator.Await(ctx, k.Fleet, orchestrator.ActivityTopic(id), wait, func() (record Record, _ bool, err error) {
 		var unread int
 		record, script, unread, err = k.read(ctx, id)
-		return record, done(&record, unread), err
+		return record, done(&record, script, unread), err
 	})
 	if err != nil {
 		return shown, err
@@ -199,7 +204,7 @@ func (k *Desk[S, R]) Tell(ctx context.Context, id string, message orchestrator.M
 	if err := k.Fleet.Tell(ctx, id, message); err != nil {
 		return shown, err
 	}
-	return k.await(ctx, id, requestWait, func(_ *Record, unread int) bool { return unread == 0 })
+	return k.await(ctx, id, requestWait, func(_ *Record, _ S, unread int) bool { return unread == 0 })
 }
 
 // Cancel stops an activity and frees its agents.

@@ -92,7 +92,7 @@ func (d *Director) run(ctx context.Context, job orchestrator.Job, blank func() S
 // topics are what the next step may depend on. A queue of activities need not follow every tick of a busy agent.
 func (r *Record) topics() (topics []orchestrator.Topic) {
 	for _, member := range r.Members {
-		if r.inWorld() {
+		if r.inWorld() || len(r.Orders) > 0 {
 			topics = append(topics, orchestrator.AgentTopic(member.ID))
 		} else {
 			topics = append(topics, orchestrator.OrdersTopic(member.ID), orchestrator.ProfileTopic(member.ID))
@@ -158,7 +158,7 @@ func (d *Director) save(ctx context.Context, job orchestrator.Job, stage *Stage,
 
 // set prepares the stage, and submits the stored orders that the agents do not have yet.
 func (d *Director) set(ctx context.Context, record *Record) (*Stage, error) {
-	stage := &Stage{Record: record, commands: map[string]resource.Command{}, wakeAt: clock.Never}
+	stage := &Stage{Record: record, fleet: d.fleet, commands: map[string]resource.Command{}, wakeAt: clock.Never}
 	for _, order := range record.Orders {
 		agent := record.Members[order.Member].ID
 		known, err := d.fleet.Commands(ctx, agent, order.Command.ID)

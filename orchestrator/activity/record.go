@@ -20,6 +20,7 @@ import (
 // The reasons for ending that all kinds share.
 const (
 	ReasonStopped         = "STOPPED"
+	ReasonDeclined        = "DECLINED"
 	ReasonAgentReleased   = "AGENT_RELEASED"
 	ReasonAgentBusy       = "AGENT_BUSY"
 	ReasonAgentPaused     = "AGENT_PAUSED"
@@ -71,6 +72,8 @@ type Record struct {
 	Members []Member        `json:"members"`
 	Pace    time.Duration   `json:"pace,omitempty"`
 	Script  json.RawMessage `json:"script"`
+	// Cost is what its brains have asked of models.
+	Cost resource.Cost `json:"cost,omitzero"`
 
 	Phase phase `json:"phase"`
 	// Since is when the current wait began, and Deadline is when it fails.

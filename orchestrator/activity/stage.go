@@ -12,6 +12,7 @@ import (
 	"cradle-gateway/clock"
 	"cradle-gateway/cradle"
 	"cradle-gateway/orchestrator"
+	"cradle-gateway/orchestrator/journal"
 	"cradle-gateway/resource"
 	"cradle-gateway/store"
 )
@@ -25,6 +26,7 @@ type Stage struct {
 	Now    clock.Time
 	Actors []Actor // in the order of the Members
 
+	fleet    *orchestrator.Fleet
 	commands map[string]resource.Command // by ID; one that is missing has not been submitted yet
 	relayed  []resource.Speech           // by member, if a line is relayed
 	effects  []store.Effect
@@ -113,13 +115,20 @@ func ReasonOf(c resource.Command) string {
 // Relay carries a member's line to all the members, outside Cradle.
 func (s *Stage) Relay(speaker int, text string) {
 	s.relayed = make([]resource.Speech, len(s.Members))
-	for i := range s.relayed {
-		s.relayed[i] = resource.Speech{
-			At: s.Now.UTC(), Speaker: s.Actors[speaker].Name, SpeakerID: s.Members[speaker].ID, Target: s.Members[(speaker+1)%len(s.Members)].ID,
-			Text: text, Source: resource.SourceRelay, Own: i == speaker,
-		}
+	for i, member := range s.Members {
+		s.relayed[i] = orchestrator.RelayedLine(s.Now, s.Actors[speaker].Agent, s.Members[(speaker+1)%len(s.Members)].ID, text, member.ID)
+		s.relayed[i].Talk = s.PublicID
+		s.Also(orchestrator.Chronicle(member.ID, journal.OfSpeech(s.relayed[i])))
 	}
 	s.Decide("Relayed a line of %s's.", s.Members[speaker].Name)
+}
+
+// Entry completes an entry for a journal with which activity it was, and where.
+func (s *Stage) Entry(entry journal.Entry) journal.Entry {
+	if entry.Activity, entry.Scene = s.PublicID, s.Scene; s.Venue == resource.VenueGateway {
+		entry.Source = resource.SourceRelay
+	}
+	return entry
 }
 
 // Expect begins a wait: it says what for, and fails the activity if no other has begun within the time.

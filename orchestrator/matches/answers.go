@@ -14,21 +14,16 @@ import (
 
 // The subjects of messages to a match, and of the one that it sends its tournament.
 const (
-	subjectAccept  = "accept"
-	subjectDecline = "decline"
-	subjectResign  = "resign"
-	SubjectEnded   = "ended"
+	subjectResign = "resign"
+	SubjectEnded  = "ended"
 )
 
-const (
-	maxReason = 200
-	// maxJoins lets each player join both our table and Cradle's, and retry.
-	maxJoins = 8
-)
+// maxJoins lets each player join both our table and Cradle's, and retry.
+const maxJoins = 8
 
 // Accept accepts an invitation for a player. Its own play command, naming the match, does the same.
 func (m Matches) Accept(ctx context.Context, id string, answer resource.Answer) (resource.Match, error) {
-	match, err := m.answer(ctx, id, subjectAccept, answer)
+	match, err := m.Answer(ctx, id, activity.SubjectAccept, answer, nil)
 	if err == nil && match.State == resource.Cancelled && *match.Reason == resource.ReasonExpired {
 		err = activity.ErrEnded
 	}
@@ -37,46 +32,22 @@ func (m Matches) Accept(ctx context.Context, id string, answer resource.Answer) 
 
 // Decline refuses an invitation, or backs out of a match that has not begun.
 func (m Matches) Decline(ctx context.Context, id string, answer resource.Answer) (resource.Match, error) {
-	return m.answer(ctx, id, subjectDecline, answer)
+	return m.Answer(ctx, id, activity.SubjectDecline, answer, func(record *activity.Record) error {
+		if record.State == resource.Running {
+			return resource.Invalid("agent", "is already playing this match, and can only resign")
+		}
+		return nil
+	})
 }
 
 // Resign gives a match up. Before it has begun, that is to decline.
 func (m Matches) Resign(ctx context.Context, id string, answer resource.Answer) (resource.Match, error) {
-	return m.answer(ctx, id, subjectResign, answer)
-}
-
-func (m Matches) answer(ctx context.Context, id, subject string, answer resource.Answer) (resource.Match, error) {
-	record, _, err := m.Read(ctx, id)
-	if err != nil {
-		return resource.Match{}, err
-	}
-	agent, err := m.Fleet.FindIn(ctx, "agent", answer.Agent)
-	switch {
-	case err != nil:
-	case sideOf(&record, agent.ID) < 0:
-		err = resource.Invalid("agent", "is %s, who is not in this match", agent.Name)
-	case cradle.Length(answer.Reason) > maxReason:
-		err = resource.Invalid("reason", "has %d characters; the most is %d", cradle.Length(answer.Reason), maxReason)
-	case record.State.Ended():
-		err = activity.ErrEnded
-	case subject == subjectDecline && record.State == resource.Running:
-		err = resource.Invalid("agent", "is already playing this match, and can only resign")
-	default:
-		err = m.Fleet.CheckSecrecy("reason", answer.Reason)
-	}
-	if err != nil {
-		return resource.Match{}, err
-	}
-	return m.Tell(ctx, id, orchestrator.Message{Agent: agent.ID, Subject: subject, Text: answer.Reason})
-}
-
-func sideOf(record *activity.Record, agent string) int {
-	return slices.IndexFunc(record.Members, func(member activity.Member) bool { return member.ID == agent })
+	return m.Answer(ctx, id, subjectResign, answer, nil)
 }
 
 // Hear takes a player's answer. One that is refused changes nothing.
 func (m *script) Hear(s *activity.Stage, message orchestrator.Message) bool {
-	side, args := sideOf(s.Record, message.Agent), convert[entry](message.Command.Args)
+	side, args := s.MemberOf(message.Agent), convert[entry](message.Command.Args)
 	refusal, code := "", cradle.CodeNotAvailable
 	if message.Command.Verb == cradle.VerbGameMove {
 		code = cradle.CodeMoveRejected
@@ -93,7 +64,7 @@ func (m *script) Hear(s *activity.Stage, message orchestrator.Message) bool {
 	case message.Command.Verb == cradle.VerbGameMove:
 		delete(args, "match")
 		refusal = m.hearMove(s, side, message, args)
-	case message.Subject == subjectAccept:
+	case message.Subject == activity.SubjectAccept:
 		m.agree(s, side)
 	case message.Subject == subjectTakeSeat:
 		m.handOver(s, side)

@@ -7,6 +7,7 @@ import (
 	"cradle-gateway/cradle"
 	"cradle-gateway/orchestrator"
 	"cradle-gateway/orchestrator/activity"
+	"cradle-gateway/orchestrator/journal"
 	"cradle-gateway/resource"
 	"cradle-gateway/store"
 )
@@ -30,6 +31,10 @@ func (m *script) Close(ctx context.Context, s *activity.Stage) {
 		m.AtFault[side] = m.AtFault[side] || actor.Released && s.State == resource.Cancelled
 		s.Also(store.ShowTable(actor.ID, s.PublicID, s.Now, s.Now.Add(tableLife)))
 		m.announce(s, side, store.EventResult, resource.MatchNews{Outcome: m.outcomeFor(s, side), Reason: *s.Reason, Detail: s.Detail})
+		if m.result(s.Record).Played {
+			entry := journal.Entry{Kind: resource.JournalPlayed, Game: m.Game, Who: m.names(s.Record)[1-side], Outcome: m.outcomeFor(s, side)}
+			s.Also(orchestrator.Chronicle(actor.ID, s.Entry(entry)))
+		}
 	}
 	s.Also(store.CloseInvitation(m.invitation(s), s.PublicID, 0))
 	if m.result(s.Record).Played && m.Outsider == nil && m.Handled == [2]bool{} {

@@ -107,5 +107,5 @@ func (m *script) agree(s *activity.Stage, side int) {
 
 func (m *script) decline(s *activity.Stage, side int, why string) {
 	m.AtFault[side] = true
-	s.Cancel(ReasonDeclined, "%s declined: %s", s.Members[side].Name, why)
+	s.Cancel(activity.ReasonDeclined, "%s declined: %s", s.Members[side].Name, why)
 }

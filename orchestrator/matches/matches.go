@@ -9,7 +9,6 @@ import (
 	mathrand "math/rand/v2"
 	"slices"
 	"sync"
-	"time"
 
 	"cradle-gateway/clock"
 	"cradle-gateway/cradle"
@@ -19,13 +18,6 @@ import (
 	"cradle-gateway/orchestrator/session"
 	"cradle-gateway/resource"
 	"cradle-gateway/store"
-)
-
-// An external brain's time for a move, or for an invitation.
-const (
-	defaultAnswerTime = 2 * time.Minute
-	minAnswerTime     = time.Second
-	maxAnswerTime     = time.Hour
 )
 
 // Matches starts and shows matches.
@@ -51,12 +43,7 @@ func CheckPlay(play resource.Play) (games.Rules, error) {
 	if err != nil {
 		return rules, resource.Invalid("game", "%s", err)
 	}
-	for field, seconds := range map[string]float64{"move_time": play.MoveTime, "invitation_time": play.InvitationTime} {
-		if seconds != 0 && (seconds < minAnswerTime.Seconds() || seconds > maxAnswerTime.Seconds()) {
-			return rules, resource.Invalid(field, "must be from %.0f to %.0f seconds", minAnswerTime.Seconds(), maxAnswerTime.Seconds())
-		}
-	}
-	return rules, nil
+	return rules, cmp.Or(activity.CheckAnswerTime("move_time", play.MoveTime), activity.CheckAnswerTime("invitation_time", play.InvitationTime))
 }
 
 // CheckPlayer refuses an agent whose brain cannot play the game.
@@ -70,8 +57,7 @@ func (m Matches) CheckPlayer(field string, agent *orchestrator.Agent, game strin
 func newScript(play resource.Play) *script {
 	match := &script{
 		Game: play.Game, Seed: *cmp.Or(play.Seed, new(mathrand.Uint64())),
-		MoveTime:       cmp.Or(activity.Seconds(play.MoveTime), defaultAnswerTime),
-		InvitationTime: cmp.Or(activity.Seconds(play.InvitationTime), defaultAnswerTime),
+		MoveTime: activity.AnswerTime(play.MoveTime), InvitationTime: activity.AnswerTime(play.InvitationTime),
 	}
 	if match.rules().Hidden {
 		match.Deal = make([]byte, len(games.Deal{}))
@@ -105,7 +91,7 @@ func (m Matches) propose(ctx context.Context, request resource.NewMatch, once st
 	}
 	id, err := m.create(ctx, draft, match, created)
 	if err == nil && id != draft.PublicID {
-		err = m.Fleet.Tell(ctx, id, orchestrator.Message{Agent: agents[host].ID, Subject: subjectAccept})
+		err = m.Fleet.Tell(ctx, id, orchestrator.Message{Agent: agents[host].ID, Subject: activity.SubjectAccept})
 	}
 	return id, err
 }
@@ -133,6 +119,9 @@ func (m Matches) checkRequest(ctx context.Context, request *resource.NewMatch) (
 	agents, err := m.FindAll(ctx, "players", request.Players)
 	for i := 0; i < len(agents) && err == nil; i++ {
 		err = m.CheckPlayer(fmt.Sprintf("players[%d]", i), &agents[i], request.Game)
+	}
+	if err == nil {
+		err = m.Fleet.CheckCaps(ctx, orchestrator.AllCaps, agents...)
 	}
 	return agents, err
 }

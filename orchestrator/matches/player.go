@@ -34,7 +34,7 @@ func (m Matches) seatsAt(ctx context.Context, agent string, at clock.Time) ([]Se
 	for i := 0; i < len(ids) && err == nil; i++ {
 		seat := &seats[i]
 		seat.record, seat.match, err = m.Read(ctx, ids[i])
-		seat.side = sideOf(&seat.record, agent)
+		seat.side = seat.record.MemberOf(agent)
 	}
 	if err != nil {
 		return nil, err
@@ -60,12 +60,6 @@ func (s Seat) HeldAt(t *cradle.Table, seenAt clock.Time) bool {
 	default:
 		return m.isOurs(t)
 	}
-}
-
-// HasPlayer reports whether an agent, given by its ID, is one of a match's players.
-func (m Matches) HasPlayer(ctx context.Context, match, agent string) (bool, error) {
-	record, _, err := m.Read(ctx, match)
-	return sideOf(&record, agent) >= 0, err
 }
 
 // MatchAt implements orchestrator.GameHost.

@@ -11,6 +11,7 @@ import (
 
 	"cradle-gateway/games"
 	"cradle-gateway/games/notation"
+	"cradle-gateway/orchestrator/activity"
 	"cradle-gateway/resource"
 )
 
@@ -38,7 +39,7 @@ func PickFormat(format, game string, offered []string) (string, error) {
 	return format, nil
 }
 
-var endings = map[string]notation.Ending{ReasonResigned: notation.Resignation, ReasonOutOfTime: notation.Time, ReasonBrainFailed: notation.Forfeit}
+var endings = map[string]notation.Ending{ReasonResigned: notation.Resignation, ReasonOutOfTime: notation.Time, activity.ReasonBrainFailed: notation.Forfeit}
 
 // Record is a file that is ready to be written.
 type Record struct {

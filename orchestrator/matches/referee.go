@@ -22,8 +22,9 @@ func (m *script) sit(s *activity.Stage) games.Game {
 
 // referee plays on at such a table until it has to wait.
 func (m *script) referee(ctx context.Context, s *activity.Stage) {
-	game, moves := m.sit(s), m.moves()
-	for thought := time.Duration(0); thought < thinkingPerStep; {
+	game, moves, paid := m.sit(s), m.moves(), s.Cost
+	// A move that was paid for is stored at once.
+	for thought := time.Duration(0); thought < thinkingPerStep && s.Cost == paid; {
 		if outcome, over := game.Outcome(); over {
 			m.finishAs(s, outcome)
 			return

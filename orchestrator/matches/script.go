@@ -4,10 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	"cradle-gateway/brain"
+	"cradle-gateway/brain/mind"
 	"cradle-gateway/cradle"
 	"cradle-gateway/games"
 	"cradle-gateway/orchestrator"
@@ -17,14 +19,12 @@ import (
 
 // The reasons for ending that are a match's own.
 const (
-	ReasonWon         = "WON"
-	ReasonDrawn       = "DRAWN"
-	ReasonResigned    = "RESIGNED"
-	ReasonOutOfTime   = "OUT_OF_TIME"
-	ReasonBrainFailed = "BRAIN_FAILED"
-	ReasonDeclined    = "DECLINED"
-	ReasonWithdrawn   = "INVITATION_WITHDRAWN"
-	ReasonTableLost   = "TABLE_LOST"
+	ReasonWon       = "WON"
+	ReasonDrawn     = "DRAWN"
+	ReasonResigned  = "RESIGNED"
+	ReasonOutOfTime = "OUT_OF_TIME"
+	ReasonWithdrawn = "INVITATION_WITHDRAWN"
+	ReasonTableLost = "TABLE_LOST"
 )
 
 // The two sides of a match. Each is the index of a member, except that an outsider is always the guest side.
@@ -170,20 +170,22 @@ func (m *script) decide(ctx context.Context, s *activity.Stage, side int, questi
 	}
 	question.Game, question.Seat, question.Seed = m.Game, slices.Index(m.Seats, side), m.Seed
 	question.Followed = question.Followed && !m.rules().Hidden
-	choice, err := m.fleet.Brains.Move(ctx, player.Brain, question)
-	if errors.Is(err, brain.ErrBlind) {
-		choice, err = m.fleet.Brains.Move(ctx, resource.BrainBot, question)
-	}
-	s.Now = m.fleet.Now() // the opponent's clock has not been running meanwhile
+	var choice brain.Choice
+	err := s.Think(ctx, side, func(ctx context.Context, self mind.Self) (_ resource.Decision, err error) {
+		question.Self = self
+		if choice, err = m.fleet.Brains.Move(ctx, player.Brain, question); errors.Is(err, brain.ErrBlind) {
+			choice, err = m.fleet.Brains.Move(ctx, resource.BrainBot, question)
+		}
+		return choice.Decision, err
+	})
 	switch {
-	case err == nil:
-	case ctx.Err() != nil || errors.Is(err, brain.ErrClosed):
-		s.Abandon(err)
 	case errors.Is(err, brain.ErrResigns):
 		m.concede(s, side, ReasonResigned, "resigned")
-	default:
-		m.fleet.Log.Warn("a brain failed", "agent", player.Name, "brain", player.Brain, "error", err)
-		m.concede(s, side, ReasonBrainFailed, "got no move from its brain; the log says why")
+	case errors.Is(err, activity.ErrUndecided):
+	case err != nil:
+		m.concede(s, side, activity.ReasonBrainFailed, "got no legal move from its brain; the log says why")
+	case choice.Reason != "" || choice.Cost.Calls > 0: // a search has neither to tell of
+		s.Decided(choice.Decision, fmt.Sprintf("chose move %d for %s, %s", len(m.Plies)+1, player.Name, cradle.Encode(question.Legal[choice.Index])))
 	}
 	return choice.Index, err == nil
 }

@@ -56,12 +56,12 @@ func (m Matches) StartByHand(ctx context.Context, request resource.NewMatch, sid
 
 // TakeSeat has a person play for an agent, in this match only. The agent's brain is not changed, only not asked.
 func (m Matches) TakeSeat(ctx context.Context, id string, answer resource.Answer) (resource.Match, error) {
-	return m.answer(ctx, id, subjectTakeSeat, answer)
+	return m.Answer(ctx, id, subjectTakeSeat, answer, nil)
 }
 
 // LeaveSeat gives the seat back to the agent's brain.
 func (m Matches) LeaveSeat(ctx context.Context, id string, answer resource.Answer) (resource.Match, error) {
-	return m.answer(ctx, id, subjectLeaveSeat, answer)
+	return m.Answer(ctx, id, subjectLeaveSeat, answer, nil)
 }
 
 // Move makes a person's move. The match drops it unless it is still legal and awaited when it arrives.

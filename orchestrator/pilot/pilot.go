@@ -11,6 +11,7 @@ import (
 	"cradle-gateway/keys"
 	"cradle-gateway/orchestrator"
 	"cradle-gateway/orchestrator/matches"
+	"cradle-gateway/orchestrator/talks"
 	"cradle-gateway/resource"
 )
 
@@ -26,13 +27,14 @@ func (c Caller) terms() orchestrator.Terms { return orchestrator.Terms{Verbs: c.
 type Pilots struct {
 	Fleet   *orchestrator.Fleet
 	Matches matches.Matches
+	Talks   talks.Talks
 	admin   keys.TokenHash
 	pace    pace
 }
 
 // New returns Pilots that know the admin's token by its hash.
-func New(m matches.Matches, admin keys.TokenHash) *Pilots {
-	return &Pilots{Fleet: m.Fleet, Matches: m, admin: admin}
+func New(m matches.Matches, t talks.Talks, admin keys.TokenHash) *Pilots {
+	return &Pilots{Fleet: m.Fleet, Matches: m, Talks: t, admin: admin}
 }
 
 // Admit finds out whose token this is, and holds an agent's request back while that agent floods. ctx must end with
@@ -98,21 +100,34 @@ func (p *Pilots) Invite(ctx context.Context, caller Caller, request resource.New
 
 // Match shows a match, waiting up to so long for it to end. To an agent's token, only its own matches exist.
 func (p *Pilots) Match(ctx context.Context, caller Caller, id string, wait time.Duration) (resource.Match, error) {
-	if err := p.checkPlayer(ctx, caller, id); err != nil {
+	if err := checkMember(ctx, caller, p.Matches.HasMember, id); err != nil {
 		return resource.Match{}, err
 	}
 	return p.Matches.Get(ctx, id, wait)
 }
 
-func (p *Pilots) checkPlayer(ctx context.Context, caller Caller, match string) error {
+func checkMember(ctx context.Context, caller Caller, has func(ctx context.Context, id, agent string) (bool, error), id string) error {
 	if caller.Operator {
 		return nil
 	}
-	plays, err := p.Matches.HasPlayer(ctx, match, caller.Agent)
-	if refusal := orchestrator.Refusal(err); err == nil && !plays || refusal != nil && refusal.Code == resource.NotFound {
-		return resource.Errorf(resource.Forbidden, "this token's agent plays in no match with this public_id")
+	member, err := has(ctx, id, caller.Agent)
+	if refusal := orchestrator.Refusal(err); err == nil && !member || refusal != nil && refusal.Code == resource.NotFound {
+		return resource.Errorf(resource.Forbidden, "this token's agent takes part in nothing with this public_id")
 	}
 	return err
+}
+
+// answerer gives the agent for which a caller answers in an activity, if it may, and may use the verb.
+func (p *Pilots) answerer(ctx context.Context, caller Caller, ref, verb string, has func(context.Context, string, string) (bool, error), id string) (_ string, err error) {
+	if !caller.Operator || ref == "" {
+		if ref, err = p.Own(ctx, caller, ref); err != nil {
+			return "", err
+		}
+	}
+	if refusal := caller.terms().Refuse(verb); refusal != nil {
+		return "", refusal
+	}
+	return ref, checkMember(ctx, caller, has, id)
 }
 
 // Response is one of Accept, Decline and Resign of matches.Matches.
@@ -120,15 +135,7 @@ type Response func(ctx context.Context, match string, answer resource.Answer) (r
 
 // Answer gives a player's response to a match.
 func (p *Pilots) Answer(ctx context.Context, caller Caller, respond Response, match string, answer resource.Answer) (_ resource.Match, err error) {
-	if !caller.Operator || answer.Agent == "" {
-		if answer.Agent, err = p.Own(ctx, caller, answer.Agent); err != nil {
-			return resource.Match{}, err
-		}
-	}
-	if refusal := caller.terms().Refuse(cradle.VerbPlay); refusal != nil {
-		return resource.Match{}, refusal
-	}
-	if err := p.checkPlayer(ctx, caller, match); err != nil {
+	if answer.Agent, err = p.answerer(ctx, caller, answer.Agent, cradle.VerbPlay, p.Matches.HasMember, match); err != nil {
 		return resource.Match{}, err
 	}
 	return respond(ctx, match, answer)

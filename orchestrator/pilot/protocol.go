@@ -35,6 +35,8 @@ type Result struct {
 	Reason string       `json:"reason,omitempty"`
 	// At is when it reached this phase.
 	At any `json:"at" schema:"CradleTime"`
+	// Advice is the gateway's own addition, for a command that is likely to waste budget.
+	Advice *resource.Advice `json:"advice,omitempty"`
 }
 
 // Observed describes the answer to observe, which also keeps any other field that Cradle sent.
@@ -112,7 +114,7 @@ func (p *Pilots) results(ctx context.Context, id string, ids []string) (Results,
 	}
 	results := Results{Commands: make([]Result, len(records))}
 	for i, c := range records {
-		results.Commands[i] = Result{ID: c.ID, Verb: c.Verb, Phase: c.Phase, Reason: c.Reason, At: agent.State.Sight.Dial.Write(c.ChangedAt())}
+		results.Commands[i] = Result{ID: c.ID, Verb: c.Verb, Phase: c.Phase, Reason: c.Reason, Advice: c.Advice, At: agent.State.Sight.Dial.Write(c.ChangedAt())}
 		if c.Phase == cradle.Pending {
 			results.Commands[i].Phase = cradle.Queued
 		}

@@ -47,6 +47,11 @@ type Command struct {
 	RelayTo string `cbor:"16,keyasint,omitzero"`
 	Trail   []mark `cbor:"17,keyasint,omitzero"`
 
+	Decision *resource.Decision `cbor:"18,keyasint,omitzero"`
+	Advice   *resource.Advice   `cbor:"19,keyasint,omitzero"`
+	// Heed is set if the caller accepted the Advice in advance.
+	Heed bool `cbor:"20,keyasint,omitzero"`
+
 	// unsaved is set while the command is among the machine's changes.
 	unsaved bool
 	// heldFor is the last obstacle that its Trail was checked for.
@@ -91,6 +96,7 @@ func (c *Command) Wire() cradle.Command {
 func (c *Command) Resource() resource.Command {
 	r := resource.Command{
 		ID: c.ID, Verb: c.Verb, Args: c.Args, Interrupt: c.Interrupt, Note: c.Note, Phase: c.Phase, Detail: c.Detail,
+		Advice: c.Advice, Decision: c.Decision,
 		CreatedAt: c.CreatedAt.UTC(), ExpiresAt: c.ExpiresAt.OrNil(), SentAt: c.SentAt.OrNil(), EndedAt: c.EndedAt.OrNil(),
 	}
 	if r.Args == nil {

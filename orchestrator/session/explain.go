@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"cradle-gateway/cradle"
 	"cradle-gateway/resource"
@@ -33,6 +34,7 @@ var ownEndings = map[string]string{
 	resource.ReasonCancelled:      "someone asked for that",
 	resource.ReasonInterrupted:    "a later command interrupted it",
 	resource.ReasonReleased:       "the agent was released",
+	resource.ReasonAdvised:        "its caller had accepted any advice",
 	resource.ReasonActivityEnded:  "its talk or match ended first",
 	resource.ReasonVerbNotOffered: "this world does not offer the verb",
 }
@@ -42,13 +44,21 @@ func (c *Command) Steps() []resource.Step {
 	received := "Received and stored."
 	switch {
 	case c.Answer:
-		received = "Received as the agent's answer in the match " + c.Activity + ", which deals with it outside the queue."
+		received = "Received as the agent's answer in the activity " + c.Activity + ", which deals with it outside the queue."
 	case c.Activity != "":
 		received = "Given by the activity " + c.Activity + ", and stored."
+	case c.Decision != nil:
+		received = "Given by the agent's own brain, and stored."
 	case c.RelayTo != "":
 		received = "Received and stored. Its target is an agent of the fleet that is not in sight, so the gateway carries the line."
 	}
 	steps := []resource.Step{{At: c.CreatedAt.UTC(), Kind: resource.StepReceived, Text: received}}
+	if c.Decision != nil {
+		steps = slices.Insert(steps, 0, resource.Step{At: c.CreatedAt.UTC(), Kind: resource.StepDecided, Text: c.Decision.Explain("chose it"), Decision: c.Decision})
+	}
+	if c.Advice != nil {
+		steps = append(steps, resource.Step{At: c.CreatedAt.UTC(), Kind: resource.StepDecided, Text: "Advised against: " + c.Advice.Reason + "."})
+	}
 	for _, k := range c.Trail {
 		step := k.step()
 		step.At = (c.CreatedAt + k.After).UTC()
@@ -100,7 +110,7 @@ func (c *Command) Ending() string {
 	case c.Reason == resource.ReasonOutcomeUnknown:
 		return "It may or may not have run, and will not be sent again."
 	case c.Answer:
-		return "The match ended it as " + outcome + clause(c.Detail) + "."
+		return "The activity ended it as " + outcome + clause(c.Detail) + "."
 	case c.SentAt != 0:
 		return "It ended as " + outcome + ", on Cradle's word" + clause(c.Detail) + "."
 	case own:

@@ -64,6 +64,9 @@ func (m *Machine) Receive(now clock.Time, orders Orders, arrived []*Command) {
 		} else {
 			m.held = append(m.held, c)
 		}
+		if c.Heed {
+			continue // it is never sent, so it interrupts nothing
+		}
 		if c.Interrupt && c.Activity != "" {
 			m.Release.OwnCutSeq = max(m.Release.OwnCutSeq, c.Seq)
 		} else if c.Interrupt {
@@ -115,6 +118,7 @@ func (m *Machine) changed(c *Command) {
 func (m *Machine) end(now clock.Time, c *Command, phase cradle.Phase, reason string) {
 	c.Phase, c.Reason, c.EndedAt, c.Lost, c.Alone = phase, reason, now, false, false
 	m.changed(c)
+	defer m.learn(now, c)
 	if c.SentAt == 0 {
 		m.held = without(m.held, c)
 		return
@@ -139,6 +143,8 @@ func without(commands []*Command, c *Command) []*Command {
 // withdrawn gives the reason why nobody wants the command any more, or "".
 func (m *Machine) withdrawn(c *Command) string {
 	switch {
+	case c.Heed:
+		return resource.ReasonAdvised
 	case c.Seq < m.Release.CutSeq:
 		return m.Release.CutReason
 	case c.Activity != "" && c.Activity != m.orders.Activity:

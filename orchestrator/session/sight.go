@@ -146,7 +146,7 @@ func (m *Machine) see(now clock.Time, o *cradle.Observation) {
 			At: m.Tick.local(event.At, now).UTC(), Speaker: cradle.Clip(cmp.Or(event.Name, string(event.Speaker)), longestLabel),
 			Text: cradle.Clip(event.Text, 1000), Scene: cradle.Clip(event.Scene, longestLabel), Source: cradle.Clip(event.Source, longestLabel),
 			SpeakerID: cradle.Clip(string(event.Speaker), longestLabel), Target: cradle.Clip(string(event.Target), longestLabel),
-			Own: o.Agent.ID != "" && cradle.ID(event.Speaker) == o.Agent.ID,
+			Own: o.IsOwn(event), ToMe: !o.IsOwn(event) && o.IsAddressed(event), Talk: m.orders.Talk,
 		})
 	}
 	s.Heard = s.Heard[max(len(s.Heard)-rememberedLines, 0):]

@@ -35,6 +35,8 @@ type State struct {
 
 	// Relays are the lines that the gateway has carried for it in the last minute.
 	Relays ratelimit.Window `cbor:"16,keyasint,omitzero"`
+	// Failures are the latest since the character last did something.
+	Failures []failure `cbor:"18,keyasint,omitempty"`
 	// Batches counts the requests that have carried commands.
 	Batches int `cbor:"17,keyasint,omitzero"`
 	// NextLane is the lane of the held command that goes first.
@@ -140,7 +142,9 @@ type Orders struct {
 	Activity      string
 	ReservedUntil clock.Time
 	InWorld       bool
-	// AttendedUntil is how long a program counts as deciding for the character, which is observed meanwhile.
+	// Talk is the Activity, if it is one.
+	Talk string
+	// AttendedUntil is how long a program or a brain counts as deciding for the character, which is observed meanwhile.
 	AttendedUntil clock.Time
 	// Cancels are the places of commands that are not to be sent.
 	Cancels []int64

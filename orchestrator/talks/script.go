@@ -6,110 +6,136 @@ import (
 	"strings"
 	"time"
 
+	"cradle-gateway/brain/mind"
 	"cradle-gateway/clock"
 	"cradle-gateway/cradle"
+	"cradle-gateway/orchestrator"
 	"cradle-gateway/orchestrator/activity"
-	"cradle-gateway/orchestrator/session"
+	"cradle-gateway/orchestrator/journal"
 	"cradle-gateway/resource"
+	"cradle-gateway/store"
 )
 
 // The reasons for ending that are a talk's own.
 const (
 	ReasonAllSpoken    = "ALL_LINES_SPOKEN"
+	ReasonAllTurns     = "ALL_TURNS_TAKEN"
+	ReasonAllPassed    = "EVERYONE_PASSED"
+	ReasonInCircles    = "GOING_IN_CIRCLES"
+	ReasonNoAnswer     = "NO_ANSWER"
 	ReasonLineNotHeard = "LINE_NOT_HEARD"
 )
 
-const (
-	lineOrder = "line"
-	// hearingTime is how far an observation may lag the end of the command.
-	hearingTime = 45 * time.Second
-)
+// CoolingOff is how long after a talk, or an invitation of their own, two agents do not begin another themselves.
+const CoolingOff = 2 * time.Hour
 
-// script is a talk's progress. The lines alternate, the first member first.
+// mostPieces is how many lines a turn is usually cut into at most.
+const mostPieces = mind.MaxUtterance/cradle.MaxLine + 1
+
+// script is a talk's progress. The members take turns, the first first.
 type script struct {
-	Lines    []string     `json:"lines"`
-	SpokenAt []clock.Time `json:"spoken_at"`
+	fleet *orchestrator.Fleet
 
-	// Earlier is the speech that was in view when the current line was ordered, and so cannot be it.
-	Earlier []uint32 `json:"earlier,omitempty"`
-	// Heard says, for each member, whether it has heard the line.
-	Heard [2]bool `json:"heard"`
-	// Listening is set once the line's command has ended before both have heard it.
-	Listening bool `json:"listening,omitempty"`
+	// Topic is empty if every line was given at the start.
+	Topic      string        `json:"topic,omitempty"`
+	Turns      int           `json:"turns"`
+	Aloud      bool          `json:"aloud,omitempty"`
+	AnswerTime time.Duration `json:"answer_time"`
+	Seed       uint64        `json:"seed"`
+
+	Agreed []bool `json:"agreed"`
+	// Asked is set while the answer of a program is awaited: to the invitation, or later its line.
+	Asked bool `json:"asked,omitempty"`
+	// Lines are those decided so far, of which the first so many are Spoken.
+	Lines    []line   `json:"lines"`
+	Spoken   int      `json:"spoken"`
+	Delivery delivery `json:"delivery,omitzero"`
 }
+
+// line is a turn, or a piece of one. A turn that was passed has no text.
+type line struct {
+	Turn     int        `json:"turn"` // from 0
+	Text     string     `json:"text,omitempty"`
+	SpokenAt clock.Time `json:"spoken_at,omitempty"`
+	Aloud    bool       `json:"aloud,omitempty"`
+	// For has the agent's own talk command, until the line is spoken.
+	For orchestrator.Message `json:"for,omitzero"`
+}
+
+// taken counts the turns that have been decided.
+func (t *script) taken() int {
+	if len(t.Lines) == 0 {
+		return 0
+	}
+	return t.Lines[len(t.Lines)-1].Turn + 1
+}
+
+func (t *script) memberAt(turn int) int { return turn % len(t.Agreed) }
 
 func (t *script) Needs() activity.Needs {
-	return activity.Needs{Verbs: []string{cradle.VerbMove, cradle.VerbTalk}, Commands: (len(t.Lines) - len(t.SpokenAt) + 1) / 2, Setbacks: 3}
+	members := len(t.Agreed)
+	each := func(turns int) int { return (turns + members - 1) / members }
+	return activity.Needs{
+		Verbs:    []string{cradle.VerbMove, cradle.VerbTalk},
+		Commands: each(len(t.Lines)-t.Spoken) + mostPieces*each(t.Turns-t.taken()), Setbacks: 3,
+	}
 }
 
-func (t *script) Perform(_ context.Context, s *activity.Stage) {
-	turn := len(t.SpokenAt)
+func (t *script) Perform(ctx context.Context, s *activity.Stage) {
 	switch {
-	case turn == len(t.Lines):
+	case s.Outcome(echoOrder).Phase != "":
+		t.awaitEcho(s)
+	case t.Spoken < len(t.Lines):
+		t.deliver(s)
+	case t.Topic == "":
 		s.Finish(ReasonAllSpoken, "every line was spoken")
-	case s.Venue == resource.VenueGateway:
-		if s.TakeTurn() {
-			s.Relay(turn%2, t.Lines[turn])
-			t.spoken(s)
-		}
-	case s.Outcome(lineOrder).Phase == "":
-		t.speak(s, turn)
+	case t.taken() == t.Turns:
+		s.Finish(ReasonAllTurns, "every turn was taken")
+	case t.lastRound(func(text string, _ []string) bool { return text == "" }):
+		s.Finish(ReasonAllPassed, "nobody had more to say")
+	case t.lastRound(func(text string, earlier []string) bool { return text == "" || repeats(text, earlier) }):
+		s.Finish(ReasonInCircles, "the agents were only repeating themselves")
 	default:
-		t.confirm(s, turn)
+		t.askForTurn(ctx, s)
 	}
 }
 
-func (t *script) spoken(s *activity.Stage) {
-	*t = script{Lines: t.Lines, SpokenAt: append(t.SpokenAt, s.Now)}
-	s.Expect(activity.StepTime, "talking")
-}
-
-func (t *script) speak(s *activity.Stage, turn int) {
-	speaker, listener := s.Actors[turn%2], s.Actors[1-turn%2]
-	if speaker.Sight == nil || listener.Sight == nil || !s.TakeTurn() {
-		return
+// Close tells the journals, and has each pair cool off.
+func (t *script) Close(_ context.Context, s *activity.Stage) {
+	for i := t.Spoken; i < len(t.Lines); i++ {
+		if i == t.Spoken && t.Delivery.Heard != nil {
+			s.Reply(t.Lines[i].For, cradle.Failed, resource.ReasonOutcomeUnknown, "the talk ended before Cradle confirmed the line")
+		} else {
+			s.Reply(t.Lines[i].For, cradle.Cancelled, resource.ReasonActivityEnded, s.Detail)
+		}
+		t.Lines[i].For = orchestrator.Message{}
 	}
-	t.Earlier, t.Heard, t.Listening = nil, [2]bool{}, false
-	for _, actor := range s.Actors {
-		for _, event := range actor.Sight.Speech.Events {
-			t.Earlier = append(t.Earlier, session.LineKey(actor.Sight, event))
+	t.Asked, t.Delivery = false, delivery{}
+	for i, member := range s.Members {
+		for _, other := range s.Members[:i] {
+			s.Also(store.CoolOff(member.ID, other.ID, CoolingOff))
+		}
+		if t.Spoken > 0 {
+			s.Also(orchestrator.Chronicle(member.ID, s.Entry(journal.Entry{
+				Kind: resource.JournalTalked, Who: strings.Join(slices.Delete(s.Names(), i, i+1), ", "), Text: t.Topic,
+				Outcome: strings.ReplaceAll(string(endingOf(s.Record)), "_", " "),
+			})))
 		}
 	}
-	s.Expect(activity.StepTime, "waiting for %s to say line %d", speaker.Name, turn+1)
-	s.Give(lineOrder, turn%2, cradle.VerbTalk, map[string]any{"target": listener.Sight.Agent.ID, "text": t.Lines[turn]})
 }
 
-// confirm moves on only when the line has been heard in the scene. One that may have been spoken is never said again.
-func (t *script) confirm(s *activity.Stage, turn int) {
-	speaker, said := s.Actors[turn%2], s.Outcome(lineOrder)
-	for i, hearer := range s.Actors {
-		t.Heard[i] = t.Heard[i] || speaker.Sight != nil && t.hears(hearer.Sight, speaker.Sight.Agent.ID, t.Lines[turn])
+// endingOf sorts the reason of a talk that has ended.
+func endingOf(record *activity.Record) resource.TalkEnding {
+	switch reason := *record.Reason; reason {
+	case ReasonAllSpoken, ReasonAllTurns, ReasonAllPassed:
+		return resource.EndingFinished
+	case ReasonInCircles:
+		return resource.EndingInCircles
+	case ReasonNoAnswer, activity.ReasonDeclined, activity.ReasonBrainFailed, resource.ReasonExpired, string(resource.AIUnavailable):
+		return resource.EndingNoAnswer
+	case activity.ReasonStopped, resource.ReasonVerbNotOffered, string(resource.BudgetExhausted), string(resource.DailyLimit), string(resource.DailyCap):
+		return resource.EndingStopped
+	default:
+		return resource.EndingPartnerGone
 	}
-	heard := t.Heard[0] || t.Heard[1]
-	// Where speech cannot be read at all, Cradle's word that the command completed has to do.
-	deaf := speaker.Sight != nil && speaker.Sight.Speech.Stream == "" && len(speaker.Sight.Speech.Events) == 0
-	unknown := activity.ReasonOf(said) == resource.ReasonOutcomeUnknown
-	switch {
-	case !said.Phase.Ended():
-	case t.Heard[0] && t.Heard[1], heard && s.Overdue(), deaf && said.Phase == cradle.Completed:
-		s.Forget(lineOrder)
-		t.spoken(s)
-	case said.Phase != cradle.Completed && !unknown && !heard:
-		s.StartOver(false, activity.ReasonOf(said), "%s could not say line %d (%s)", speaker.Name, turn+1, activity.ReasonOf(said))
-	case !t.Listening:
-		t.Listening = true
-		s.Expect(hearingTime, "listening for line %d", turn+1)
-	case s.Overdue() && unknown:
-		s.Fail(resource.ReasonOutcomeUnknown, "Cradle lost track of line %d, which may or may not have been spoken", turn+1)
-	case s.Overdue():
-		s.Fail(ReasonLineNotHeard, "Cradle completed line %d, but it was never heard in the scene", turn+1)
-	}
-}
-
-func (t *script) hears(sight *cradle.Observation, speaker cradle.ID, line string) bool {
-	return sight != nil && slices.ContainsFunc(sight.Speech.Events, func(event cradle.SpeechEvent) bool {
-		// The game may tidy the text, but nobody else gives this character direct input.
-		ours := event.Source == "direct-input" || slices.Equal(strings.Fields(event.Text), strings.Fields(line))
-		return ours && cradle.ID(event.Speaker) == speaker && !slices.Contains(t.Earlier, session.LineKey(sight, event))
-	})
 }

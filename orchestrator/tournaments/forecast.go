@@ -43,7 +43,7 @@ func (t Tournaments) forecast(p *plan) resource.Forecast {
 
 	var short *resource.Spend
 	var busiest, unseen int
-	var thinking, plyInWorld time.Duration
+	var thinking, computing, plyInWorld time.Duration
 	for _, agent := range p.entrants {
 		usual, most := p.worldGames(neighbours, agent.State.Sight.Stream)
 		spend := resource.Spend{Agent: agent.Name, WorldGames: most, DayLeft: agent.Budget(now).DayLeft}
@@ -58,7 +58,13 @@ func (t Tournaments) forecast(p *plan) resource.Forecast {
 			unseen++
 		}
 		f.Spend, busiest = append(f.Spend, spend), max(busiest, usual)
-		thinking += cmp.Or(t.desk.Fleet.Brains.ThinkTime(agent.Brain), externalThinking) / time.Duration(len(p.entrants))
+		own := t.desk.Fleet.Brains.ThinkTime(agent.Brain) / time.Duration(len(p.entrants))
+		if habits, _ := t.desk.Fleet.Brains.Habits(agent.Brain); agent.Brain == resource.BrainExternal {
+			own = externalThinking / time.Duration(len(p.entrants))
+		} else if !habits.Model {
+			computing += own
+		}
+		thinking += own
 		// A ply takes a tick, unless a player's minute runs out sooner.
 		plyInWorld = max(plyInWorld, cmp.Or(agent.State.Tick.Period, cradle.Tick), time.Minute/time.Duration(2*agent.Orders.Limits.ActionsPerMinute))
 	}
@@ -69,10 +75,8 @@ func (t Tournaments) forecast(p *plan) resource.Forecast {
 	waves := max(p.outlook.Depth, (p.outlook.Games+p.Parallel-1)/p.Parallel)
 	worldWaves := busiest * waves / p.outlook.GamesEach
 	f.Seconds = float64(worldWaves)*inWorld + float64(waves-worldWaves)*atGateway
-	// Built-in brains take turns on the pool, however many games run at once.
-	if thinking < externalThinking {
-		f.Seconds = max(f.Seconds, float64(p.outlook.Games)*plies*thinking.Seconds()/float64(t.desk.Fleet.Brains.Places()))
-	}
+	// Bots and engines take turns on the pool, however many games run at once.
+	f.Seconds = max(f.Seconds, float64(p.outlook.Games)*plies*computing.Seconds()/float64(t.desk.Fleet.Brains.Places()))
 	f.Seconds = math.Ceil(f.Seconds)
 	f.FinishesAt = now.Add(activity.Seconds(f.Seconds)).UTC()
 

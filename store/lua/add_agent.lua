@@ -1,8 +1,8 @@
 -- Adds an agent, unless its ID or its name is taken. It takes up what remains of one that was lately removed.
 -- Returns: 'ok' and the agent, or 'id_taken', or 'name_taken'.
 local agent, queue, commands, ended, due = take_key(), take_key(), take_key(), take_key(), take_key()
-local names, directory, fingerprints, events = take_key(), take_key(), take_key(), take_key()
-local id, folded_name, profile = take(), take(), take()
+local names, directory, fingerprints, events, lives = take_key(), take_key(), take_key(), take_key(), take_key()
+local id, folded_name, profile, may_live = take(), take(), take(), take() == '1'
 local sealed_key, fingerprint, key_checked_at, identity = take(), take(), take(), take()
 
 if in_fleet(agent) then
@@ -22,5 +22,6 @@ redis.call('HSET', fingerprints, fingerprint, id)
 redis.call('HINCRBY', agent, 'revision', 1)
 redis.call('HSET', agent, 'id', id, 'profile', profile,
   'sealed_key', sealed_key, 'fingerprint', fingerprint, 'key_checked_at', key_checked_at, 'identity', identity)
+redis.call(may_live and 'SADD' or 'SREM', lives, id)
 publish(events, 'agent', id, '', fingerprint, 'added')
 return {'ok', snapshot(agent, queue)}

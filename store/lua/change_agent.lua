@@ -1,8 +1,8 @@
 -- Replaces an agent's name and profile, and its key if one is given.
 -- Returns: 'ok' and the agent, or 'name_taken', or 'stale' if it has changed since it was read.
 local agent, queue, due = take_key(), take_key(), take_key()
-local names, directory, fingerprints, events = take_key(), take_key(), take_key(), take_key()
-local id, revision, old_name, new_name, profile = take(), take(), take(), take(), take()
+local names, directory, fingerprints, events, lives = take_key(), take_key(), take_key(), take_key(), take_key()
+local id, revision, old_name, new_name, profile, may_live = take(), take(), take(), take(), take(), take() == '1'
 local sealed_key, fingerprint, key_checked_at, identity = take(), take(), take(), take()
 
 if redis.call('HGET', agent, 'revision') ~= revision then
@@ -25,5 +25,6 @@ end
 if sealed_key ~= '' or redis.call('SISMEMBER', due, id) == 1 then -- a running session holds a copy of the profile
   wake(agent, due, events, id)
 end
+redis.call(may_live and 'SADD' or 'SREM', lives, id)
 publish(events, 'agent', id, '', fingerprint, 'changed')
 return {'ok', snapshot(agent, queue)}

@@ -5,7 +5,7 @@ local owned = take_fence()
 local agent, queue, commands, ended, due, events = take_key(), take_key(), take_key(), take_key(), take_key(), take_key()
 local id, revision, now = take(), tonumber(take()), take()
 local state, status, in_flight, observation, envelope = take(), take(), take(), take(), take()
-local park_at_seq, cancels_taken = take(), tonumber(take())
+local advice_load, park_at_seq, cancels_taken = take(), take(), tonumber(take())
 
 local stored = redis.call('HMGET', agent, 'session_revision', 'seq', 'session', 'id', 'status', 'cancels')
 if not stored[4] then
@@ -19,9 +19,9 @@ if not owned or stored_revision ~= revision then
   return {'stale'}
 end
 
-redis.call('HSET', agent, 'session', state, 'session_revision', revision + 1, 'in_flight', in_flight, 'status', status)
+redis.call('HSET', agent, 'session', state, 'session_revision', revision + 1, 'in_flight', in_flight, 'status', status, 'advice_load', advice_load)
 if observation ~= '' then
-  redis.call('HSET', agent, 'observation', observation, 'envelope', envelope)
+  redis.call('HSET', agent, 'observation', observation, 'envelope', envelope, 'seen_at', now)
 end
 if cancels_taken > 0 then
   redis.call('HSET', agent, 'cancels', (string.gsub(stored[6], '%d+ ', '', cancels_taken)))
@@ -31,7 +31,8 @@ for _ = 1, tonumber(take()) do
   add_speech(take_key(), events, listener, take())
 end
 
-for command_id in take do
+for _ = 1, tonumber(take()) do
+  local command_id = take()
   local record, phase, has_ended, gist = take(), take(), take() == '1', take()
   redis.call('HSET', commands, command_id, record)
   if has_ended then
@@ -42,6 +43,7 @@ for command_id in take do
     publish(events, 'command', id, command_id, phase, gist)
   end
 end
+apply_effects(events)
 publish(events, 'session', id, '', status ~= (stored[5] or 'parked') and status or '')
 
 if park_at_seq ~= (stored[2] or '0') then

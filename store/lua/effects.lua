@@ -1,4 +1,4 @@
--- The further changes that an activity can make in the same script as its own. effects.go builds their keys and arguments.
+-- The further changes that a step can make in the same script as its own. effects.go builds their keys and arguments.
 local effects = {}
 
 function effects.append()
@@ -12,6 +12,24 @@ function effects.note()
     redis.call('LPOP', trail)
   end
   redis.call('PEXPIRE', trail, life_ms)
+end
+
+function effects.chronicle()
+  local agent, journal = take_key(), take_key()
+  local entry, kept = take(), take()
+  if in_fleet(agent) then
+    redis.call('XADD', journal, 'MAXLEN', kept, '*', 'e', entry)
+  end
+end
+
+function effects.count_advice()
+  local counter = take()
+  redis.call('HINCRBY', take_key(), counter, 1)
+  redis.call('HINCRBY', take_key(), counter, 1)
+end
+
+function effects.cool_off()
+  redis.call('SET', take_key(), '', 'PX', take())
 end
 
 function effects.announce(events)

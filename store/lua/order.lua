@@ -8,7 +8,7 @@ if not in_fleet(agent) then
 end
 local seq = wake(agent, due, events, id)
 if order == 'release' then
-  redis.call('HSET', agent, 'release_seq', seq, 'attended_until', 0)
+  redis.call('HSET', agent, 'release_seq', seq, 'attended_until', 0, 'bout_until', 0)
   if redis.call('HEXISTS', agent, 'activity') == 1 then
     redis.call('HSET', agent, 'withdrawn', 1, 'in_world', 0)
   end

@@ -2,11 +2,13 @@
 -- known with the same content is left as it is. One that is an answer goes to its activity's inbox instead.
 -- The caller proves that it is up to date with the agent's revision, or with the activity that has reserved it.
 -- Returns: 'ok', the agent, and for each command its stored record ('' if new) and its rank in the queue;
---   or 'conflict' and the command's index; or 'backlog_full' and the agent; or 'stale'.
+--   or 'conflict' and the command's index; or 'backlog_full' and the agent; or 'stale';
+--   or 'doubted' if there may be grounds for advice. An empty advice_room finds none.
 local agent, queue, commands, ended, due, events = take_key(), take_key(), take_key(), take_key(), take_key(), take_key()
 local id, revision, activity, backlog_limit = take(), take(), take(), tonumber(take())
+local advice_room, seen_after = take(), take()
 
-local stored = redis.call('HMGET', agent, 'revision', 'activity', 'withdrawn', 'in_flight', 'seq')
+local stored = redis.call('HMGET', agent, 'revision', 'activity', 'withdrawn', 'in_flight', 'seq', 'advice_load', 'seen_at')
 if activity == '' and stored[1] ~= revision or activity ~= '' and (stored[2] ~= activity or stored[3]) then
   return {'stale'}
 end
@@ -34,6 +36,9 @@ if #fresh > 0 then
   local open = redis.call('ZCARD', queue)
   if open - (stored[4] or 0) + #fresh > backlog_limit then
     return {'backlog_full', snapshot(agent, queue)}
+  end
+  if advice_room ~= '' and ((stored[6] or 0) + open + #fresh > tonumber(advice_room) or tonumber(stored[7] or 0) > tonumber(seen_after)) then
+    return {'doubted'}
   end
   local seq = stored[5] or 0
   for i, command_id in ipairs(fresh) do
