@@ -33,7 +33,7 @@ var (
 
 // doors has every route of the node.
 var doors = map[string][]string{
-	"GET /healthz": forAll, "GET /readyz": forAll,
+	"GET /healthz": forAll, "GET /readyz": forAll, "HEAD /healthz": forAll, "HEAD /readyz": forAll,
 	"GET /api/guildtower/agent": forAll, "POST /api/guildtower/agent": forAgents, "POST /api/v1/me": forAgents,
 	"GET /api/v1/events": forTokens, "GET /openapi.json": forAll, "GET /docs": forAll,
 	"POST /mcp": forTokens, "GET /mcp": forTokens, "DELETE /mcp": forTokens,
@@ -46,7 +46,7 @@ var doors = map[string][]string{
 	"GET /api/v1/agents/:agent/inspector": forAl, "GET /api/v1/agents/:agent/observation": forAl,
 	"GET /api/v1/agents/:agent/speech": forAl, "GET /api/v1/agents/:agent/tables": forAl,
 	"POST /api/v1/agents/:agent/pause": forOperators, "POST /api/v1/agents/:agent/resume": forOperators,
-	"POST /api/v1/agents/:agent/release": forAl,
+	"POST /api/v1/agents/:agent/release": forAlsVerbs,
 
 	"POST /api/v1/agents/:agent/commands": forAlsVerbs, "GET /api/v1/agents/:agent/commands": forAl,
 	"GET /api/v1/agents/:agent/commands/:id": forAl, "GET /api/v1/agents/:agent/commands/:id/inspector": forAl,

@@ -33,7 +33,8 @@ func (s Services) agentOperations() []operation {
 		operation{"GET /agents/{agent}/speech", ownAgent, "Show the last 200 lines that an agent said or heard", aboutAgent(f.Speech)},
 		operation{"POST /agents/{agent}/pause", operators, "Hold an agent's queue", aboutAgent(f.Pause)},
 		operation{"POST /agents/{agent}/resume", operators, "Let a paused agent's queue go on", aboutAgent(f.Resume)},
-		operation{"POST /agents/{agent}/release", ownAgent, "Cancel an agent's commands, talks and matches, and hand its character back", aboutAgent(f.Release)},
+		operation{"POST /agents/{agent}/release", ownAgent, "Cancel an agent's commands, talks and matches, and hand its character back",
+			replies(http.StatusOK, func(c call, in agentPath) (resource.Agent, error) { return s.Pilots.Release(c, c.caller, in.Agent) })},
 	)
 }
 

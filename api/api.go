@@ -54,11 +54,16 @@ func NewRouter(s Services) *gin.Engine {
 	for _, op := range s.operations() {
 		method, path := op.route()
 		router.Handle(method, ginPath.Replace(path), s.serve(op))
+		if op.topic == healthTopic { // many monitors ask with HEAD
+			router.HEAD(path, s.serve(op))
+		}
 	}
 	return router
 }
 
 var ginPath = strings.NewReplacer("{", ":", "}", "")
+
+const healthTopic = "Health"
 
 // Health is the reply of a health check.
 type Health struct {
@@ -66,7 +71,7 @@ type Health struct {
 }
 
 func (s Services) healthOperations() []operation {
-	return group("Health", "",
+	return group(healthTopic, "",
 		operation{"GET /healthz", anyone, "Say that the node is alive",
 			replies(http.StatusOK, func(call, struct{}) (Health, error) { return Health{"alive"}, nil })},
 		operation{"GET /readyz", anyone, "Say whether the node can serve",

@@ -42,7 +42,10 @@ func (s Services) commandOperations() []operation {
 			replies(http.StatusOK, func(c call, in commandInput) (resource.Command, error) {
 				return s.Fleet.Command(c, in.Agent, in.ID, in.Wait)
 			})},
-		operation{"POST /commands/{id}/cancel", ownAgent, "Cancel a command that the gateway still holds", aboutItem(s.Fleet.CancelCommand)},
+		operation{"POST /commands/{id}/cancel", ownAgent, "Cancel a command that the gateway still holds",
+			replies(http.StatusOK, func(c call, in agentItemPath) (resource.Command, error) {
+				return s.Pilots.CancelCommand(c, c.caller, in.Agent, in.ID)
+			})},
 		operation{"GET /commands/{id}/inspector", ownAgent, "Tell what the gateway decided about a command, and why", aboutItem(s.Fleet.InspectCommand)},
 	)
 }

@@ -15,6 +15,15 @@ import (
 // firstLook is how long a command may wait to learn who is in sight.
 const firstLook = cradle.Tick + 2*time.Second
 
+// evidenceLife is how long it is worth remembering that two agents were in different worlds.
+const evidenceLife = 10 * time.Minute
+
+// LatelyApart reports whether two agents were lately seen on different pages, which spares taking control only to look.
+func (a *Agent) LatelyApart(other *Agent, now clock.Time) bool {
+	own, theirs := a.State.Sight, other.State.Sight
+	return own.Stream != "" && theirs.Stream != "" && own.Stream != theirs.Stream && now.Sub(min(own.At, theirs.At)) < evidenceLife
+}
+
 // encounter is the args of a talk or a play.
 type encounter struct{ Target, Text, Game string }
 
@@ -57,12 +66,16 @@ func (f *Fleet) distantMate(ctx context.Context, id, commandID, target string) (
 	if _, repeated, err := f.Store.Commands(ctx, id, commandID); len(repeated) > 0 || err != nil {
 		return "", err
 	}
-	self, err := f.Look(ctx, id, firstLook, false)
-	if err == nil && !self.State.InView() {
-		self, err = f.Look(ctx, id, firstLook, true)
-	}
+	self, err := f.Seen(ctx, id)
 	if err != nil || !mate.MayBeInvitedBy(&self) {
 		return "", err
+	}
+	if !self.State.InView() && self.LatelyApart(&mate, f.Now()) {
+		return mate.ID, nil
+	} else if !self.State.InView() {
+		if self, err = f.Look(ctx, id, firstLook, true); err != nil {
+			return "", err
+		}
 	}
 	if sight := cradle.ParseObservation(self.Observation); sight != nil && sight.Shows(target) && self.Status(f.Now()) != resource.Offline {
 		return "", nil

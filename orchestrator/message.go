@@ -64,6 +64,8 @@ type GameHost interface {
 	Invited(context.Context, Agent, session.Invitation) error
 	// Challenge starts a match that an agent's own program has asked for, once for each key.
 	Challenge(ctx context.Context, agent string, request resource.NewMatch, key string) (resource.Match, error)
+	// Interrupted hears that an agent's interrupt has cancelled its earlier commands, and with them any play.
+	Interrupted(ctx context.Context, agent string) error
 	// MatchAt gives the agent's unfinished match at a table in Cradle, or "".
 	MatchAt(ctx context.Context, agent string, table cradle.ID) (string, error)
 }

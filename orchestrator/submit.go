@@ -70,6 +70,13 @@ func (f *Fleet) SubmitOn(ctx context.Context, ref string, submission resource.Su
 			_ = f.Store.CancelActivity(ctx, match) // else the invitation expires
 		}
 	}
+	for i, c := range receipt.Commands {
+		// A repeat shows the command as it was first stored, and interrupts nothing.
+		if c.Interrupt && !commands[i].Heed && !commands[i].Answer && c.CreatedAt.Equal(commands[i].CreatedAt.UTC()) {
+			_ = f.Games.Interrupted(ctx, known.id) // else the move clock ends the game
+			break
+		}
+	}
 	if err == nil && terms.Attend {
 		forCradle := slices.ContainsFunc(commands, func(c *session.Command) bool { return !c.Answer && c.RelayTo == "" })
 		_ = f.attend(ctx, known.id, !forCradle) // the commands are stored, and take control themselves

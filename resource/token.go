@@ -18,7 +18,7 @@ type Token struct {
 type NewToken struct {
 	// Name says what it is for.
 	Name string `json:"name,omitempty" range:",64" example:"laptop"`
-	// Verbs are those that it may send. Without the field it may send any, and with an empty list none.
+	// Verbs are those that it may send. Without the field it may send any, and with an empty list it may only read.
 	Verbs []string `json:"verbs,omitzero"`
 	// ExpiresIn is how many seconds it lasts. Without it, it lasts until it is revoked.
 	ExpiresIn *int `json:"expires_in,omitempty" range:"1,315360000" example:"86400"`

@@ -10,7 +10,7 @@ import (
 func TestAnAgentsIDAndNameAreItsOwn(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		ctx := r.Context()
-		require.Equal(r, Agent{ID: "a", Profile: []byte("profile"), Revision: 1, Key: keyOf("a"), Session: []byte{}}, r.agent("a"))
+		require.Equal(r, Agent{ID: "a", Profile: []byte("profile"), Revision: 1, Key: keyOf("a"), Session: []byte{}, LifeNote: []byte{}}, r.agent("a"))
 		id, err := r.IDByName(ctx, "name-b")
 		require.NoError(r, err)
 		require.Equal(r, "b", id)

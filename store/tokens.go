@@ -54,7 +54,7 @@ func (s *Store) RevokeToken(ctx context.Context, agent, publicID string) (string
 	return r.text(), nil
 }
 
-// Bookmark reads where in the events the holder of a token has got to, or gives ErrNotFound.
+// Bookmark reads how far a reader has got, such as the holder of a token in the events, or gives ErrNotFound.
 func (s *Store) Bookmark(ctx context.Context, reader string) (string, error) {
 	return found(s.shared.Get(ctx, bookmarkKey(reader)))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cradle-gateway/cradle"
+	"cradle-gateway/games"
 	"cradle-gateway/orchestrator"
 	"cradle-gateway/orchestrator/activity"
 	"cradle-gateway/resource"
@@ -14,8 +15,9 @@ import (
 
 // The subjects of messages to a match, and of the one that it sends its tournament.
 const (
-	subjectResign = "resign"
-	SubjectEnded  = "ended"
+	subjectResign    = "resign"
+	subjectInterrupt = "interrupt"
+	SubjectEnded     = "ended"
 )
 
 // maxJoins lets each player join both our table and Cradle's, and retry.
@@ -45,9 +47,34 @@ func (m Matches) Resign(ctx context.Context, id string, answer resource.Answer) 
 	return m.Answer(ctx, id, subjectResign, answer, nil)
 }
 
+// WalkAway resigns for a player, given by its ID, that is about to be released. Before the game has begun, it does nothing.
+func (m Matches) WalkAway(ctx context.Context, id, agent string) error {
+	record, _, err := m.Read(ctx, id)
+	if err == nil && record.State == resource.Running {
+		_, err = m.Tell(ctx, id, orchestrator.Message{Agent: agent, Subject: subjectResign, Text: "it released its character"})
+	}
+	return err
+}
+
+// Interrupted implements orchestrator.GameHost. At a table in a world, Cradle itself takes the player away.
+func (m Matches) Interrupted(ctx context.Context, agent string) error {
+	seats, err := m.Seats(ctx, agent)
+	for _, seat := range seats {
+		joined := slices.ContainsFunc(seat.match.Joins, func(join orchestrator.Message) bool { return join.Agent == agent })
+		if joined && err == nil && (seat.record.Venue == resource.VenueGateway || seat.record.State == resource.Arranging) {
+			err = m.Fleet.Tell(ctx, seat.record.PublicID, orchestrator.Message{Agent: agent, Subject: subjectInterrupt})
+		}
+	}
+	return err
+}
+
 // Hear takes a player's answer. One that is refused changes nothing.
 func (m *script) Hear(s *activity.Stage, message orchestrator.Message) bool {
 	side, args := s.MemberOf(message.Agent), convert[entry](message.Command.Args)
+	if message.Subject == subjectInterrupt {
+		m.dropJoins(s, message.Agent)
+		message.Subject, message.Text = subjectResign, "it left the table with an interrupt"
+	}
 	refusal, code := "", cradle.CodeNotAvailable
 	if message.Command.Verb == cradle.VerbGameMove {
 		code = cradle.CodeMoveRejected
@@ -85,6 +112,15 @@ func (m *script) Hear(s *activity.Stage, message orchestrator.Message) bool {
 	return true
 }
 
+func (m *script) dropJoins(s *activity.Stage, agent string) {
+	m.Joins = slices.DeleteFunc(m.Joins, func(join orchestrator.Message) bool {
+		if join.Agent == agent {
+			s.Reply(join, cradle.Cancelled, resource.ReasonInterrupted, "")
+		}
+		return join.Agent == agent
+	})
+}
+
 // decided reports whether the game is over, though the match has yet to say so.
 func (m *script) decided(s *activity.Stage) bool {
 	game, followed := m.replay(s.Venue)
@@ -118,11 +154,14 @@ func (m *script) hearMove(s *activity.Stage, side int, message orchestrator.Mess
 }
 
 func (m *script) takeMove(s *activity.Stage, side int, message orchestrator.Message, move entry) (refusal string) {
+	number := len(m.Plies) + 1
 	if s.Venue == resource.VenueWorld {
-		return m.relay(s, side, message, move)
-	}
-	if refusal = m.judge(s, side, move); refusal == "" {
+		refusal = m.relay(s, side, message, move)
+	} else if refusal = m.judge(s, side, move); refusal == "" {
 		s.Reply(message, cradle.Completed, "", "")
+	}
+	if refusal == "" {
+		s.Decide("Took move %d from %s, %s.", number, s.Members[side].Name, cradle.Encode(convert[games.Move](move)))
 	}
 	return refusal
 }

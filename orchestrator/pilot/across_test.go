@@ -2,6 +2,7 @@ package pilot_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -151,4 +152,85 @@ func TestAFleetMateInSightIsSpokenToInTheWorld(t *testing.T) {
 	ari.send("talk", object{"target": accounts[1].ID, "text": "hello"})
 	heard, _ := bo.hears("hello")
 	require.Equal(t, "direct-input", heard["source"])
+}
+
+func TestARelayedLineIsShownOnceHoweverAReloadFalls(t *testing.T) {
+	t.Parallel()
+	g := gatewaytest.Start(t, roomy)
+	g.AddWorld("Ari")
+	listener := g.AddWorld("Bo")[0]
+	ari, bo := connect(t, g, "Ari"), connect(t, g, "Bo")
+	streamOf := func(o object) any { return o["speech"].(object)["stream"] }
+	first := streamOf(bo.look(nil))
+
+	// The gateway sees the new page before the program next looks.
+	ari.ended(ari.send("talk", object{"target": "Bo", "text": "before"}))
+	g.Sandbox.Reload(time.Now(), listener.ID)
+	gatewaytest.Until(t, func() (resource.Observation, error) { return g.Client.Observation(t.Context(), "Bo") },
+		func(seen resource.Observation) bool {
+			return !strings.Contains(string(seen.Observation), first.(string))
+		})
+	_, second := bo.hears("before")
+
+	// The program first gets the observation from before its release.
+	bo.op(object{"op": "release"})
+	g.Sandbox.Reload(time.Now(), listener.ID)
+	ari.ended(ari.send("talk", object{"target": "Bo", "text": "after"}))
+	shownUnder := map[any]bool{}
+	bo.look(func(o object) bool {
+		if slices.ContainsFunc(linesIn(o), func(line object) bool { return line["text"] == "after" }) {
+			shownUnder[streamOf(o)] = true
+		}
+		return streamOf(o) != streamOf(second)
+	})
+	require.Len(t, shownUnder, 1)
+}
+
+func TestAProgramThatLeavesAGatewayTableHasResigned(t *testing.T) {
+	for name, leave := range map[string]object{
+		"release":   {"op": "release"},
+		"interrupt": {"op": "actions", "commands": []object{{"id": "up", "verb": "rest", "interrupt": true}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			g := gatewaytest.Start(t, roomy)
+			g.AddWorld("Ari", "Bot")
+			p := connect(t, g, "Ari")
+			match := invite(t, g, "chess", resource.VenueGateway, "Bot", "Ari")
+			play := p.send("play", object{"game": "chess", "match": match.PublicID})
+			gatewaytest.Until(t, func() (resource.TableList, error) { return g.Client.Tables(t.Context(), "Ari", time.Minute) },
+				func(list resource.TableList) bool { return len(list.Tables[0].Legal) > 0 })
+
+			status, _ := (&program{t: t, url: g.URL, secret: g.AgentToken("Ari", "say")}).post(object{"op": "release"})
+			require.Equal(t, 403, status, "a token that may not play may not resign")
+			p.op(leave)
+			match, err := g.Client.Match(t.Context(), match.PublicID, gatewaytest.Patience)
+			require.NoError(t, err)
+			require.Equal(t, []any{"RESIGNED", "Bot"}, []any{*match.Reason, *match.Winner})
+			if name == "interrupt" {
+				require.Equal(t, "cancelled", p.ended(play)["phase"])
+			}
+		})
+	}
+}
+
+func TestATokenWithdrawsOnlyWhatItCouldHaveGiven(t *testing.T) {
+	t.Parallel()
+	g := gatewaytest.Start(t, roomy)
+	ari := g.AddWorld("Ari")[0]
+	_, err := g.Client.Pause(t.Context(), "Ari")
+	require.NoError(t, err)
+	g.Submit("Ari", `{"id":"rest","verb":"rest"}`, `{"id":"say","verb":"say","args":{"text":"hi"}}`)
+	speaker := &program{t: t, url: g.URL, secret: g.AgentToken("Ari", "say")}
+	for id, want := range map[string]int{"rest": 403, "say": 200} {
+		status, _ := speaker.request("POST", "/api/v1/agents/Ari/commands/"+id+"/cancel", nil)
+		require.Equal(t, want, status, id)
+	}
+	reader := &program{t: t, url: g.URL, secret: g.AgentToken("Ari", []string{}...)}
+	for _, op := range []string{"observe", "release"} {
+		status, _ := reader.post(object{"op": op})
+		require.Equal(t, 403, status, op)
+	}
+	require.Equal(t, "queued", reader.result("rest")["phase"])
+	require.Len(t, g.Ledger(ari).Calls, 1, "only the check of the key")
 }

@@ -70,11 +70,7 @@ func (p *Pilots) Serve(ctx context.Context, caller Caller, request Request) (any
 	}
 	switch request.Op {
 	case cradle.OpObserve:
-		view, err := p.Look(ctx, caller.Agent, answerPatience, false)
-		if err != nil {
-			return nil, err
-		}
-		return view.Reply(), nil
+		return p.observe(ctx, caller)
 	case cradle.OpActions:
 		return p.actions(ctx, caller, request.Commands)
 	case cradle.OpResults:
@@ -83,10 +79,22 @@ func (p *Pilots) Serve(ctx context.Context, caller Caller, request Request) (any
 		}
 		return p.results(ctx, caller.Agent, request.IDs)
 	case cradle.OpRelease:
-		return p.release(ctx, caller.Agent)
+		return p.release(ctx, caller)
 	default:
 		return nil, resource.Invalid("op", "must be one of: observe, actions, results, release")
 	}
+}
+
+func (p *Pilots) observe(ctx context.Context, caller Caller) (json.RawMessage, error) {
+	if err := caller.MayControl(); err != nil {
+		return nil, err
+	}
+	view, err := p.Look(ctx, caller.Agent, answerPatience, false)
+	if err != nil {
+		return nil, err
+	}
+	relayed, err := p.toServe(ctx, &view)
+	return view.reply(relayed), err
 }
 
 func (p *Pilots) actions(ctx context.Context, caller Caller, commands []json.RawMessage) (Results, error) {
@@ -122,10 +130,10 @@ func (p *Pilots) results(ctx context.Context, id string, ids []string) (Results,
 	return results, nil
 }
 
-func (p *Pilots) release(ctx context.Context, id string) (Released, error) {
-	before, err := p.Fleet.Agent(ctx, id)
+func (p *Pilots) release(ctx context.Context, caller Caller) (Released, error) {
+	before, err := p.Fleet.Agent(ctx, caller.Agent)
 	if err == nil {
-		_, err = p.Fleet.Release(ctx, id)
+		_, err = p.Release(ctx, caller, caller.Agent)
 	}
 	return Released{Released: true, ExecutionPending: before.ControlUntil != nil}, err
 }

@@ -1,13 +1,16 @@
 package pilot
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strconv"
 
 	"cradle-gateway/clock"
 	"cradle-gateway/cradle"
 	"cradle-gateway/resource"
+	"cradle-gateway/store"
 )
 
 const (
@@ -22,18 +25,54 @@ type relayedLine struct {
 	id int64
 }
 
-// relayed gives the lines that the gateway carried in the last two minutes. Those from before
-// a reload are left out, as Cradle's are: under the new stream they would pass for new.
+// served is what an agent's program has been shown of the relayed lines.
+type served struct {
+	Stream cradle.ID
+	// UpTo is the last line shown under that stream, and Earlier the last under those before it.
+	UpTo, Earlier int64
+}
+
+// relayed gives the lines that the gateway carried in the last two minutes.
 func (v *View) relayed() (lines []relayedLine) {
-	since := max(v.Now.Add(-cradle.Lease), v.State.Sight.StreamAt)
 	counts := map[clock.Time]int64{}
 	for _, line := range v.Lines {
-		if at := clock.At(line.At); line.Source == resource.SourceRelay && at >= since {
+		if at := clock.At(line.At); line.Source == resource.SourceRelay && v.Now.Sub(at) <= cradle.Lease {
 			lines = append(lines, relayedLine{line, int64(at)*idsPerMillisecond + counts[at]})
 			counts[at]++
 		}
 	}
 	return lines[max(len(lines)-maxRelayed, 0):]
+}
+
+// toServe picks the relayed lines for a reply to observe. A program knows a line by its
+// stream and its ID, so each is shown under only one stream, however a reload falls.
+func (p *Pilots) toServe(ctx context.Context, v *View) ([]relayedLine, error) {
+	lines := v.relayed()
+	if len(lines) == 0 || v.Sight == nil && !v.Unseeing(v.Now) {
+		return nil, nil
+	}
+	var before served
+	key := "relayed:" + v.ID
+	if stored, err := p.Fleet.Store.Bookmark(ctx, key); err != nil && !errors.Is(err, store.ErrNotFound) {
+		return nil, err
+	} else if err == nil {
+		_ = json.Unmarshal([]byte(stored), &before) // it was written below
+	}
+	now := served{Stream: resource.SourceRelay, UpTo: before.UpTo, Earlier: before.Earlier}
+	if v.Sight != nil {
+		now.Stream = v.Sight.Speech.Stream
+	}
+	if now.Stream != before.Stream {
+		now.Earlier = before.UpTo
+	}
+	lines = slices.DeleteFunc(lines, func(line relayedLine) bool { return line.id <= now.Earlier })
+	for _, line := range lines {
+		now.UpTo = max(now.UpTo, line.id)
+	}
+	if now == before {
+		return lines, nil
+	}
+	return lines, p.Fleet.Store.SetBookmark(ctx, key, string(cradle.Encode(now)))
 }
 
 // withLines puts relayed lines among Cradle's speech events, in order of time and in the same form.

@@ -78,8 +78,8 @@ func (v *View) inWorld(id string) string {
 	return id
 }
 
-// Reply is the answer to observe: the one that Cradle gave with this observation, brought up to date.
-func (v *View) Reply() json.RawMessage {
+// reply is the answer to observe: the one that Cradle gave with this observation, brought up to date.
+func (v *View) reply(relayed []relayedLine) json.RawMessage {
 	reply := objectOf(v.Envelope)
 	runtime := objectOf(reply["runtime"])
 	if v.Sight == nil {
@@ -92,15 +92,16 @@ func (v *View) Reply() json.RawMessage {
 	if !v.Paused {
 		runtime["control_expires_at"] = cradle.Encode(v.State.Sight.Dial.Write(v.Now.Add(cradle.Lease)))
 	}
-	reply["runtime"], reply["observation"] = cradle.Encode(runtime), v.Merged()
+	reply["runtime"], reply["observation"] = cradle.Encode(runtime), v.merged(relayed)
 	return cradle.Encode(reply)
 }
 
 // Merged is Cradle's observation with the gateway's tables and relayed lines in it. While the next tick will bring one, it is
 // nil. For an agent that cannot be observed and never was, it has only what the gateway knows, so that it can still play and talk.
-func (v *View) Merged() json.RawMessage {
+func (v *View) Merged() json.RawMessage { return v.merged(v.relayed()) }
+
+func (v *View) merged(relayed []relayedLine) json.RawMessage {
 	var raw json.RawMessage
-	relayed := v.relayed()
 	switch {
 	case v.Sight != nil:
 		raw = v.Sight.Raw

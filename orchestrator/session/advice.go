@@ -53,7 +53,7 @@ func (m *Machine) learn(now clock.Time, c *Command) {
 	case c.Phase == cradle.Completed && c.passive():
 		m.Failures = slices.DeleteFunc(m.Failures, func(f failure) bool { return f.Sum == c.sum() || now.Sub(f.At) > failureLife })
 	case c.Phase == cradle.Completed:
-		m.Failures = nil
+		m.Failures, m.ActedAt = nil, now
 	}
 	switch advice := c.Advice; {
 	case advice == nil, c.SentAt == 0 && c.Reason == resource.ReasonExpired:
@@ -94,7 +94,7 @@ func (s *State) Advise(now clock.Time, orders Orders, observation json.RawMessag
 		spent++
 		failed := slices.IndexFunc(s.Failures, func(f failure) bool { return f.Sum == c.sum() && now.Sub(f.At) <= failureLife })
 		missing := ""
-		if unchanged && c.HasTarget() && now.Sub(s.Sight.At) <= SightLife && s.Control.FinalLookAt == 0 {
+		if unchanged && c.HasTarget() && now.Sub(s.Sight.At) <= SightLife && s.Sight.At > s.ActedAt {
 			missing = missingTarget(observation, c)
 		}
 		switch limit := orders.Limits.CommandsPerDay; {

@@ -28,9 +28,7 @@ type Sight struct {
 	// Heard holds the LineKey of the latest speech.
 	Heard []uint32 `cbor:"8,keyasint,omitzero"`
 	Sum   uint32   `cbor:"10,keyasint,omitzero"` // of the whole observation
-	// StreamAt is when a new page was last seen to take the place of another.
-	StreamAt clock.Time `cbor:"11,keyasint,omitzero"`
-	Dial     Dial       `cbor:"12,keyasint,omitzero"`
+	Dial  Dial     `cbor:"12,keyasint,omitzero"`
 	// Waiting identifies the character's tables that were waiting at the last look.
 	Waiting []string `cbor:"9,keyasint,omitzero"`
 }
@@ -122,9 +120,6 @@ func (m *Machine) observed(now clock.Time, intent *Intent, reply cradle.Reply) {
 func (m *Machine) see(now clock.Time, o *cradle.Observation) {
 	const longestLabel = 80
 	s := &m.Sight
-	if before := m.currentStream(); before != "" && o.Speech.Stream != "" && o.Speech.Stream != before {
-		s.StreamAt = now
-	}
 	s.At, s.Stream, s.Verbs = now, cmp.Or(o.Speech.Stream, s.Stream), o.Verbs
 	s.Scene, s.Place = cradle.Clip(o.Agent.Scene, longestLabel), cradle.Clip(o.PlaceName(), longestLabel)
 	s.Action = o.Action.Phase

@@ -35,8 +35,9 @@ type State struct {
 
 	// Relays are the lines that the gateway has carried for it in the last minute.
 	Relays ratelimit.Window `cbor:"16,keyasint,omitzero"`
-	// Failures are the latest since the character last did something.
-	Failures []failure `cbor:"18,keyasint,omitempty"`
+	// Failures are the latest since ActedAt, when the character last did more than speak.
+	Failures []failure  `cbor:"18,keyasint,omitempty"`
+	ActedAt  clock.Time `cbor:"19,keyasint,omitzero"`
 	// Batches counts the requests that have carried commands.
 	Batches int `cbor:"17,keyasint,omitzero"`
 	// NextLane is the lane of the held command that goes first.

@@ -79,14 +79,14 @@ func (t Talks) check(request resource.NewTalk) error {
 		return resource.Invalid("agents", "has %d entries; name 2 to %d", len(request.Agents), maxAgents)
 	case lines > maxTurns, lines == 0 && strings.TrimSpace(request.Topic) == "":
 		return resource.Invalid("lines", "has %d entries; give 1 to %d, or else a topic", lines, maxTurns)
-	case lines > 0 && topic > 0:
-		return resource.Invalid("topic", "is for brains to talk about, so it cannot go with lines")
-	case lines > 0 && request.Turns != 0 && request.Turns != lines:
-		return resource.Invalid("turns", "goes with a topic; a scripted talk has one for each line")
 	case topic > mind.MaxTopic:
 		return resource.Invalid("topic", "has %d characters; the most is %d", topic, mind.MaxTopic)
 	case request.Turns < 0 || request.Turns > maxTurns:
 		return resource.Invalid("turns", "must be from 1 to %d", maxTurns)
+	case lines > 0 && topic > 0:
+		return resource.Invalid("topic", "is for brains to talk about, so it cannot go with lines")
+	case lines > 0 && request.Turns != 0 && request.Turns != lines:
+		return resource.Invalid("turns", "goes with a topic; a scripted talk has one for each line")
 	}
 	for i, text := range request.Lines {
 		field := fmt.Sprintf("lines[%d]", i)
