@@ -13,6 +13,9 @@ import (
 	"time"
 
 	"cradle-gateway/brain/engine"
+	"cradle-gateway/brain/mind"
+	"cradle-gateway/brain/resident"
+	"cradle-gateway/games"
 	"cradle-gateway/resource"
 )
 
@@ -31,57 +34,98 @@ type player interface {
 	close()
 }
 
-// Brains holds every brain that an agent can have. It is safe for concurrent use.
-type Brains struct {
-	players map[string]player
-	pool    *pool
+// member is one brain. It has a player or else a model.
+type member struct {
+	player   player
+	model    *modelBrain
+	resident *resident.Resident
+	language string
+	hours    mind.Hours
 }
 
-// New gives the built-in brains and one for each profile. It starts no process.
+// Brains holds every brain that an agent can have. It is safe for concurrent use.
+type Brains struct {
+	members map[string]*member
+	pool    *pool
+	keys    []string // of the model profiles
+}
+
+// shortestKey tells a key from the stand-ins that local servers take, such as "none" or "ollama", which are ordinary words.
+const shortestKey = 7
+
+// New gives the built-in brains and one for each profile. It starts no process and opens no connection.
 func New(profiles map[string]Profile) (*Brains, error) {
-	b := &Brains{players: map[string]player{}, pool: newPool(runtime.GOMAXPROCS(0))}
+	b := &Brains{members: map[string]*member{}, pool: newPool(runtime.GOMAXPROCS(0))}
 	for name, profile := range builtIn {
-		b.players[name] = profile.player()
+		b.members[name] = profile.member()
 	}
 	for _, name := range slices.Sorted(maps.Keys(profiles)) {
-		if err := profiles[name].Check(name); err != nil {
+		profile := profiles[name]
+		if err := profile.Check(name); err != nil {
 			return nil, err
 		}
-		b.players[name] = profiles[name].player()
+		if b.members[name] = profile.member(); len(profile.Key) >= shortestKey {
+			b.keys = append(b.keys, profile.Key)
+		}
 	}
 	return b, nil
 }
 
-func (p Profile) player() player {
+func (p Profile) member() *member {
 	p.Think = cmp.Or(p.Think, DefaultThink)
-	if p.Kind == KindEngine {
-		return newEnginePlayer(p)
+	m := &member{language: p.Language}
+	m.hours, _, _ = p.hours()
+	switch p.Kind {
+	case KindModel:
+		m.model = newModelBrain(p)
+	case KindEngine:
+		m.player = newEnginePlayer(p)
+	case KindResident:
+		m.resident = &resident.Resident{Temperament: resident.Named(cmp.Or(p.Temperament, resident.DefaultTemperament), p.Weights), Language: p.Language}
+		fallthrough
+	default:
+		m.player = bot{level: levels[cmp.Or(p.Level, "normal")], think: p.Think}
 	}
-	return bot{level: levels[cmp.Or(p.Level, "normal")], think: p.Think}
+	return m
 }
 
 // Names lists the brains in alphabetical order.
 func (b *Brains) Names() []string {
-	names := append(slices.Collect(maps.Keys(b.players)), resource.BrainExternal)
+	names := append(slices.Collect(maps.Keys(b.members)), resource.BrainExternal)
 	slices.Sort(names)
 	return names
 }
 
+func (b *Brains) find(name string) (*member, error) {
+	switch m := b.members[name]; {
+	case m != nil:
+		return m, nil
+	case name == resource.BrainExternal:
+		return nil, errors.New("the operator's own program decides")
+	default:
+		return nil, fmt.Errorf("it is not one of: %s", strings.Join(b.Names(), ", "))
+	}
+}
+
 // Plays reports whether the named brain chooses moves at a game.
 func (b *Brains) Plays(name, game string) bool {
-	p, known := b.players[name]
-	return known && p.plays(game)
+	m := b.members[name]
+	return m != nil && (m.model != nil && slices.Contains(games.Names(), game) || m.player != nil && m.player.plays(game))
 }
 
 // ThinkTime is about how long the named brain takes over a move, or 0 if it makes none.
 func (b *Brains) ThinkTime(name string) time.Duration {
-	if p, known := b.players[name]; known {
-		return p.thinkTime()
+	switch m := b.members[name]; {
+	case m == nil:
+		return 0
+	case m.model != nil:
+		return modelThink
+	default:
+		return m.player.thinkTime()
 	}
-	return 0
 }
 
-// Places is how many brains can think at once.
+// Places is how many bots and engines can think at once.
 func (b *Brains) Places() int { return int(b.pool.size) }
 
 // Choice is a move, as an index into the question's Legal.
@@ -91,36 +135,41 @@ type Choice struct {
 }
 
 // Move asks a brain for a move. The Decision is set even with an error.
-func (b *Brains) Move(ctx context.Context, name string, q Question) (Choice, error) {
-	index, err := b.move(ctx, name, q)
-	return Choice{index, resource.Decision{Brain: name}}, err
-}
-
-func (b *Brains) move(ctx context.Context, name string, q Question) (index int, err error) {
-	switch {
-	case !slices.Contains(b.Names(), name):
-		return 0, fmt.Errorf("brain %q is not one of: %s", name, strings.Join(b.Names(), ", "))
+func (b *Brains) Move(ctx context.Context, name string, q Question) (choice Choice, err error) {
+	switch m, unknown := b.find(name); {
+	case unknown != nil:
+		err = unknown
 	case !b.Plays(name, q.Game):
-		return 0, fmt.Errorf("brain %q does not play %q", name, q.Game)
+		err = fmt.Errorf("it does not play %q", q.Game)
 	case len(q.Legal) == 0:
-		return 0, fmt.Errorf("brain %q was offered no move", name)
+		err = errors.New("it was offered no move")
 	case q.Seat != 0 && q.Seat != 1:
-		return 0, fmt.Errorf("brain %q was given seat %d at a table for two", name, q.Seat)
+		err = fmt.Errorf("it was given seat %d at a table for two", q.Seat)
+	case m.model != nil && len(q.Legal) == 1:
+		choice.Reason = "the only legal move"
+	case m.model != nil:
+		err = m.model.consult(ctx, func(ctx context.Context) (err error) {
+			choice.Index, choice.Decision, err = m.model.Move(ctx, b.guard(q.Self), q.turn())
+			return err
+		})
+	default:
+		err = b.pool.run(ctx, func(ctx context.Context) (err error) {
+			choice.Index, err = m.player.move(ctx, q)
+			return err
+		})
 	}
-	err = b.pool.run(ctx, func(ctx context.Context) (err error) {
-		index, err = b.players[name].move(ctx, q)
-		return err
-	})
-	if err != nil {
-		return 0, fmt.Errorf("brain %q: %w", name, err)
-	}
-	return index, nil
+	choice.Brain = name
+	return choice, blame(name, err)
 }
 
-// Close stops all thinking, and returns once every engine process has ended.
+// Close stops all thinking, and returns once every engine process and model call has ended.
 func (b *Brains) Close() {
 	b.pool.close()
-	for _, p := range b.players {
-		p.close()
+	for _, m := range b.members {
+		if m.model != nil {
+			m.model.close()
+		} else {
+			m.player.close()
+		}
 	}
 }

@@ -17,16 +17,17 @@ func TestWhoPlaysWhat(t *testing.T) {
 		"gnu":   {Kind: "engine", Protocol: "gtp", Command: os.Args[:1]},
 		"sharp": {Kind: "bot", Level: "hard", Think: time.Second},
 	})
-	require.Equal(t, []string{"bot", "bot-easy", "bot-hard", "bot-random", "external", "fish", "gnu", "sharp"}, brains.Names())
+	require.Equal(t, []string{"bot", "bot-easy", "bot-hard", "bot-random", "external", "fish", "gnu", "resident", "sharp"}, brains.Names())
 	for name, want := range map[string]struct {
 		chess, goGame bool
 		think         time.Duration
 	}{
 		"external": {}, "nobody": {},
-		"bot":   {true, true, 3 * time.Millisecond},
-		"sharp": {true, true, 400 * time.Millisecond},
-		"fish":  {true, false, 100 * time.Millisecond},
-		"gnu":   {false, true, time.Second},
+		"bot":      {true, true, 3 * time.Millisecond},
+		"resident": {true, true, 3 * time.Millisecond},
+		"sharp":    {true, true, 400 * time.Millisecond},
+		"fish":     {true, false, 100 * time.Millisecond},
+		"gnu":      {false, true, time.Second},
 	} {
 		require.Equal(t, want.chess, brains.Plays(name, "chess"), name)
 		require.Equal(t, want.goGame, brains.Plays(name, "go"), name)
@@ -50,8 +51,8 @@ func TestMoveRefuses(t *testing.T) {
 	}
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	refuses(t.Context(), "nobody", q, `brain "nobody" is not one of: bot, bot-easy`)
-	refuses(t.Context(), "external", q, `does not play "chess"`)
+	refuses(t.Context(), "nobody", q, `brain "nobody": it is not one of: bot, bot-easy`)
+	refuses(t.Context(), "external", q, "own program decides")
 	refuses(t.Context(), "bot", brain.Question{Game: "go"}, "was offered no move")
 	refuses(t.Context(), "bot", brain.Question{Game: "go", Seat: 2, Legal: q.Legal}, "was given seat 2")
 	refuses(cancelled, "bot", q, context.Canceled.Error())

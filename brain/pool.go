@@ -15,8 +15,10 @@ type pool struct {
 }
 
 // newPool leaves one of the cores for dispatch, unless there is only one.
-func newPool(cores int) *pool {
-	p := &pool{size: int64(max(1, cores-1))}
+func newPool(cores int) *pool { return newPoolOf(max(1, cores-1)) }
+
+func newPoolOf(size int) *pool {
+	p := &pool{size: int64(size)}
 	p.places = semaphore.NewWeighted(p.size)
 	p.open, p.shut = context.WithCancel(context.Background())
 	return p

@@ -53,9 +53,9 @@ func (tb *table) question() brain.Question {
 }
 
 func ask(t testing.TB, brains *brain.Brains, name string, q brain.Question) games.Move {
-	index, err := brains.Move(t.Context(), name, q)
+	choice, err := brains.Move(t.Context(), name, q)
 	require.NoError(t, err)
-	return q.Legal[index]
+	return q.Legal[choice.Index]
 }
 
 func (tb *table) step(t testing.TB, brains *brain.Brains, name string) {

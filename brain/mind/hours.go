@@ -1,6 +1,10 @@
 package mind
 
-import "time"
+import (
+	"regexp"
+	"strconv"
+	"time"
+)
 
 const day = 24 * time.Hour
 
@@ -23,18 +27,37 @@ func (h Hours) Length() time.Duration { return (h.To-h.From+day-1)%day + 1 }
 
 // Next is the first moment from now on at which it is awake.
 func (h Hours) Next(now time.Time) time.Time {
-	if h.Length() == day {
-		return now
-	}
-	local := now.In(h.Zone)
-	hour, minute, second := local.Clock()
-	onTheClock := time.Duration(hour)*time.Hour + time.Duration(minute)*time.Minute + time.Duration(second)*time.Second
-	if (onTheClock-h.From+day)%day < h.Length() {
-		return now
-	}
-	for date := local.Day(); ; date++ {
-		if opens := time.Date(local.Year(), local.Month(), date, 0, int(h.From.Minutes()), 0, 0, h.Zone); opens.After(now) {
-			return opens
+	for h.Length() < day {
+		local := now.In(h.Zone)
+		_, offset := local.Zone()
+		onTheClock := time.Duration(local.UnixNano())%day + time.Duration(offset)*time.Second
+		sinceWaking := (onTheClock - h.From + 2*day) % day
+		if sinceWaking < h.Length() {
+			break
 		}
+		// If the clocks change before then, the wait is worked out again from that moment.
+		wait := day - sinceWaking
+		if _, change := local.ZoneBounds(); change.After(now) {
+			wait = min(wait, change.Sub(now))
+		}
+		now = now.Add(wait)
 	}
+	return now
+}
+
+var hoursPattern = regexp.MustCompile(`^\s*(\d\d?)(?::([0-5]\d))?\s*[-–~]\s*(\d\d?)(?::([0-5]\d))?\s*$`)
+
+// ParseHours reads two different times of day, such as 08:00-23:00, 22:30-6:00 or 9-24.
+func ParseHours(text string, zone *time.Location) (Hours, bool) {
+	parts := hoursPattern.FindStringSubmatch(text)
+	if parts == nil {
+		return Hours{}, false
+	}
+	clock := func(hour, minute string) time.Duration {
+		h, _ := strconv.Atoi(hour)
+		m, _ := strconv.Atoi(minute) // it may be missing
+		return time.Duration(h)*time.Hour + time.Duration(m)*time.Minute
+	}
+	from, to := clock(parts[1], parts[2]), clock(parts[3], parts[4])
+	return Hours{from, to, zone}, from < day && to <= day && from != to
 }

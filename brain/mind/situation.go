@@ -74,6 +74,8 @@ func (s Situation) Offers(verb string) bool {
 // Check says what is wrong with a plan, in words for whoever made it, or returns nil. Every brain is held to it.
 func (s Situation) Check(plan Plan) error {
 	switch invitation := plan.Invitation; {
+	case plan.Command.Verb != "" && invitation != Invitation{}:
+		return errors.New("a plan is a command or an invitation, not both")
 	case plan.Command.Verb != "":
 		return s.checkCommand(plan.Command)
 	case invitation == Invitation{}:
@@ -82,7 +84,7 @@ func (s Situation) Check(plan Plan) error {
 		return fmt.Errorf("the mate is not one of the %d that may be invited now", len(s.Mates))
 	case invitation.Game != "" && !slices.Contains(Games, invitation.Game):
 		return fmt.Errorf("the game must be one of %v", Games)
-	case invitation.Game == "" && cradle.CheckText(invitation.Topic, MaxTopic) != "":
+	case (invitation.Game == "" || invitation.Topic != "") && cradle.CheckText(invitation.Topic, MaxTopic) != "":
 		return fmt.Errorf("an invitation needs a game, or a topic of at most %d characters", MaxTopic)
 	case s.Secret(invitation.Topic):
 		return errSecret
@@ -103,6 +105,8 @@ func (s Situation) checkCommand(c cradle.Command) error {
 		return fmt.Errorf("the verb %s is not offered", c.Verb)
 	case scene != "" && (s.Sight == nil || !s.Sight.CanEnter(scene)):
 		return errors.New("the scene is not among the places")
+	case s.Secret(c.Note):
+		return errSecret
 	case c.Verb == cradle.VerbTalk && !slices.ContainsFunc(s.Greetable, func(p cradle.Person) bool { return string(p.ID) == target }):
 		return errors.New("the target is not the id of someone who may be talked to now")
 	case s.failedTwice(c):
