@@ -17,6 +17,9 @@ const (
 	criticalEnergy = 3
 	weakHealth     = 25 // too little to play, and enough to keep survival away
 	survivalTime   = 3 * time.Minute
+
+	// Automatic life sees to a need only once it is under wanting, and raises it by as much.
+	wanting = 30
 )
 
 // character is someone in a world: a player's, one of the game's own, or a stranger who came for one game.
@@ -62,6 +65,12 @@ func (c *character) recuperate(health, energy, fullness float64) {
 	c.restore(health, energy, fullness)
 }
 
+// toil is the cost of a piece of work. It can empty the stomach, but never by itself stops a queue for survival.
+func (c *character) toil() {
+	const energy, fullness, weary = 4, 5, 4 * criticalEnergy
+	c.restore(0, -min(max(c.energy-weary, 0), energy), -fullness)
+}
+
 // live is one tick of a player's character.
 func (c *character) live() {
 	c.wear()
@@ -96,7 +105,13 @@ func (w *world) whimTick() int { return w.ticksFromNow(24, 72) }
 func (c *character) followWhim() {
 	w := c.world
 	c.nextWhim = w.whimTick()
-	c.restore(10, 10, 10)
+	c.restore(10, 0, 0)
+	if c.energy < wanting {
+		c.restore(0, wanting, 0)
+	}
+	if c.fullness < wanting {
+		c.restore(0, 0, wanting)
+	}
 	if len(c.bundle) == 0 {
 		c.scene = oneOf(w.dice, safeScenes)
 		return

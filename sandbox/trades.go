@@ -20,6 +20,7 @@ func planForage(c *character, _ arguments) (task, string) {
 }
 
 func (c *character) tryLuck(item string) {
+	c.toil()
 	c.memories++
 	if c.world.dice.IntN(3) > 0 {
 		c.bag[item]++
@@ -56,6 +57,7 @@ func planGather(c *character, given arguments) (task, string) {
 		return task{}, cradle.CodeNotAvailable
 	}
 	return task{label: "gathering", scene: source.scene, ticks: gameTicks(15), effect: func() string {
+		c.toil()
 		switch {
 		case !source.workable():
 			return cradle.CodeActionFailed // someone was quicker
@@ -129,6 +131,7 @@ func planCraft(c *character, given arguments) (task, string) {
 		if !inStock() {
 			return cradle.CodeActionFailed
 		}
+		c.toil()
 		for item, n := range materials {
 			stock[item] -= n
 		}
