@@ -67,6 +67,7 @@ func TestAResidentReadsItsStateInAnyLikelyShape(t *testing.T) {
 		well + `,"agent":{"hp":60,"maxHp":300}`:                                             "sleep",
 		well + `,"agent":{"체력":"20/50"}`:                                                    "rest",
 		`"agent":{"health":{"value":0.9},"needs":{"energy":0.9,"fullness":0.1}}`:            "eat",
+		`"agent":{"name":"Life","level":2}`:                                                 "routine",
 		`"needs":{"a":3,"b":"peckish"}`:                                                     "routine",
 		`"needs":"fine","agent":7,"here":[],"bag":1`:                                        "routine",
 		`"needs":{"energy":"NaN","fullness":null}`:                                          "routine",

@@ -66,7 +66,7 @@ func (s Settings) request() openai.ChatCompletionRequest {
 	request := openai.ChatCompletionRequest{Model: s.Model, MaxTokens: s.maxTokens()}
 	// OpenAI's reasoning models take the bound only under its new name, and Ollama only under its old one.
 	if errors.Is(openai.NewReasoningValidator().Validate(request), openai.ErrReasoningModelMaxTokensDeprecated) {
-		request.MaxTokens, request.MaxCompletionTokens = 0, s.maxTokens()
+		request = openai.ChatCompletionRequest{Model: s.Model, MaxCompletionTokens: s.maxTokens()}
 	}
 	if s.Temperature != nil {
 		request.Temperature = max(float32(*s.Temperature), 0.01) // the client would leave out a 0

@@ -64,8 +64,7 @@ type figure struct {
 // readGauges reads an observation's needs and agent, whatever their nesting and scale. Where both have a need, the first counts.
 func readGauges(needs, agent any) gauges {
 	found := gauges{}
-	for _, part := range []any{needs, agent} {
-		figures := figuresIn("", part)
+	for _, figures := range [][]figure{figuresIn("", needs), figuresIn("agent", agent)} {
 		// Numbers that stand together share a scale, which tells 1 of 100 from 1 of 1.
 		scale := 1.0
 		if slices.ContainsFunc(figures, func(f figure) bool { return f.top == 0 && f.value > 1 }) {

@@ -19,8 +19,10 @@ const (
 	conditionPause = 45 * time.Minute
 	// verbPause is for a verb whose last two tries failed, whatever their arguments.
 	verbPause = time.Hour
-	// longPause is for a command that has failed twice, and for a place or a calling that is closed to the character.
-	longPause = 24 * time.Hour
+	// repeatPause is for a command whose last two tries failed.
+	repeatPause = 6 * time.Hour
+	// closedPause is for a place or a calling that is closed to the character.
+	closedPause = 24 * time.Hour
 )
 
 // barred reports whether the character's failures speak against a command.
@@ -29,7 +31,7 @@ func (c choice) barred(command cradle.Command, scene string) bool {
 	var ofVerb, ofCommand streak
 	for i, deed := range slices.Backward(c.Deeds) {
 		age := c.Now.Sub(deed.At)
-		if age < longPause && closes(deed, command.Verb, scene) {
+		if age < closedPause && closes(deed, command.Verb, scene) {
 			return true
 		}
 		if deed.Verb != command.Verb {
@@ -42,7 +44,7 @@ func (c choice) barred(command cradle.Command, scene string) bool {
 		if !bytes.Equal(deed.Args, command.Args) {
 			continue
 		}
-		if failures := ofCommand.add(deed, age); failures == 1 && age < pauseAfter(deed.Failure) || failures == 2 && ofCommand.age < longPause {
+		if failures := ofCommand.add(deed, age); failures == 1 && age < pauseAfter(deed.Failure) || failures == 2 && ofCommand.age < repeatPause {
 			return true
 		}
 	}
