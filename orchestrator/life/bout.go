@@ -49,16 +49,20 @@ type Bout struct {
 	StartedAt clock.Time `json:"started_at"`
 	HoldUntil clock.Time `json:"hold_until"`
 	// SeeAfter is the time that the observation for the next decision must be newer than.
-	SeeAfter clock.Time    `json:"see_after"`
-	Length   int           `json:"length"`
-	Given    int           `json:"given"`
-	Failures int           `json:"failures"` // in a row
-	Cost     resource.Cost `json:"cost"`
+	SeeAfter clock.Time `json:"see_after"`
+	// ListenUntil is how long it stays for a reply to its last line.
+	ListenUntil clock.Time    `json:"listen_until,omitempty"`
+	Length      int           `json:"length"`
+	Given       int           `json:"given"`
+	Failures    int           `json:"failures"` // in a row
+	Cost        resource.Cost `json:"cost"`
 }
 
 func (b *Bout) note(now clock.Time, deed mind.Deed) {
 	if b.SeeAfter, b.Failures = now, b.Failures+1; deed.Failure == "" {
 		b.Failures = 0
+	} else {
+		b.ListenUntil = 0
 	}
 }
 
@@ -177,7 +181,7 @@ func (t *step) carryOn(ctx context.Context) {
 	if session.InView() {
 		t.seen = cradle.ParseObservation(t.Agent.Observation)
 	}
-	if t.answerHere(ctx) {
+	if t.answerHere(ctx) || t.Now < b.ListenUntil {
 		return
 	}
 	if b.Given >= b.Length {

@@ -1,6 +1,7 @@
 package life
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -20,8 +21,10 @@ const (
 	coolingOff = 30 * time.Minute
 	// answerWithin is as long as the game itself shows a line.
 	answerWithin = cradle.Lease
-	keptLines    = 8
-	maxCompany   = 32
+	// replyTicks lets the other end a short command, see the line and answer it.
+	replyTicks = 7
+	keptLines  = 8
+	maxCompany = 32
 )
 
 // Acquaintance is someone whom it has lately spoken to, or who has spoken to it.
@@ -66,6 +69,9 @@ func (t *step) listen() {
 		if entry.Kind != resource.JournalHeard || entry.WhoID == "" || !entry.ToMe || t.Now.Sub(entry.At) > answerWithin {
 			continue
 		}
+		if t.Bout != nil {
+			t.Bout.ListenUntil = 0
+		}
 		switch a := t.meet(entry.WhoID, entry.Who); {
 		case a == nil:
 		case entry.Activity != "": // the talk has had its answer
@@ -105,7 +111,9 @@ func (t *step) addressed(c cradle.Command) string {
 
 func (t *step) spoke(a *Acquaintance, text string) {
 	a.add(mind.Line{Speaker: t.Agent.Name, Text: text, Own: true})
-	a.Turns, a.At = a.Turns+1, t.Now
+	if a.Turns, a.At = a.Turns+1, t.Now; t.Bout != nil && !a.Afar && a.Turns < turnsPerMeeting {
+		t.Bout.ListenUntil = t.Now.Add(replyTicks * cmp.Or(t.Agent.State.Tick.Period, cradle.Tick))
+	}
 }
 
 // owed lists those who wait for an answer, from afar or here.

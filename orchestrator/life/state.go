@@ -3,6 +3,7 @@
 package life
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -22,6 +23,8 @@ const (
 	// orderLife is how long a command may wait to be sent. It was chosen for the moment.
 	orderLife = time.Minute
 	keptDeeds = 40
+	// keptFailures are older than those. A brain that forgot them would soon walk into the same wall.
+	keptFailures = 24
 	// firstBoutWithin spreads out the first bouts of agents that get their brain together.
 	firstBoutWithin = 3 * time.Second
 )
@@ -165,10 +168,23 @@ func (t *step) ended(order Order, outcome resource.Command) {
 		}
 		t.takeLeave(order.To)
 	}
-	t.Deeds = append(t.Deeds[max(len(t.Deeds)-keptDeeds+1, 0):], deed)
+	t.remember(deed)
 	if t.Bout != nil {
 		t.Bout.note(t.Now, deed)
 	}
+}
+
+// remember keeps the latest deeds, and before them the last day's failures of commands that have not succeeded since.
+func (t *step) remember(deed mind.Deed) {
+	if t.Deeds = append(t.Deeds, deed); len(t.Deeds) <= keptDeeds {
+		return
+	}
+	older, latest := t.Deeds[:len(t.Deeds)-keptDeeds], t.Deeds[len(t.Deeds)-keptDeeds:]
+	leaving := older[len(older)-1]
+	older = slices.DeleteFunc(older, func(d mind.Deed) bool {
+		return d.Failure == "" || deed.At.Sub(d.At) > cradle.Memory || leaving.Failure == "" && d.Verb == leaving.Verb && bytes.Equal(d.Args, leaving.Args)
+	})
+	t.Deeds = append(older[max(len(older)-keptFailures, 0):], latest...)
 }
 
 func (t *step) give(order Order) {
