@@ -67,7 +67,7 @@ func (c *character) recuperate(health, energy, fullness float64) {
 
 // toil is the cost of a piece of work. It can empty the stomach, but never by itself stops a queue for survival.
 func (c *character) toil() {
-	const energy, fullness, weary = 4, 5, 4 * criticalEnergy
+	const energy, fullness, weary = 4, 8, 4 * criticalEnergy
 	c.restore(0, -min(max(c.energy-weary, 0), energy), -fullness)
 }
 
