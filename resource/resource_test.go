@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/unicode/norm"
+	"pgregory.net/rapid"
 
 	"cradle-gateway/resource"
 )
@@ -32,4 +33,34 @@ func TestCursors(t *testing.T) {
 		_, err := resource.Page{Cursor: cursor}.Place()
 		require.ErrorContains(t, err, "cursor must be", cursor)
 	}
+}
+
+func TestSiftingPageByPageGivesEachMatchOnce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		length, every, limit := rapid.IntRange(0, 30_000).Draw(t, "length"), rapid.IntRange(1, 25_000).Draw(t, "every"), rapid.IntRange(1, 1000).Draw(t, "limit")
+		length = min(length, 20*every*limit)
+		var found, want []int
+		for n := 0; n < length; n += every {
+			want = append(want, n)
+		}
+		for page := (resource.Page{Limit: limit}); ; {
+			kept, next, err := resource.Sift(page, func(n int) bool { return n%every == 0 }, func(part resource.Page) (entries []int, next *string, _ error) {
+				from, err := part.Place()
+				for n := int(from); n < min(int(from)+part.Size(), length); n++ {
+					entries = append(entries, n)
+				}
+				if end := int(from) + part.Size(); end < length {
+					next = resource.CursorAt(int64(end))
+				}
+				return entries, next, err
+			})
+			require.NoError(t, err)
+			require.LessOrEqual(t, len(kept), limit)
+			if found = append(found, kept...); next == nil {
+				break
+			}
+			page.Cursor = *next
+		}
+		require.Equal(t, want, found)
+	})
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"cradle-gateway/brain"
 	"cradle-gateway/brain/model"
@@ -69,6 +70,13 @@ func (s *Server) Stop() {
 // Profile is a model brain on this server.
 func (s *Server) Profile() brain.Profile {
 	return brain.Profile{Kind: brain.KindModel, Settings: model.Settings{URL: s.URL, Model: "scripted"}}
+}
+
+// Asleep is Profile with active hours that are half a day away, so that only talks and games call it.
+func (s *Server) Asleep() brain.Profile {
+	profile, wakes := s.Profile(), time.Now().UTC().Add(12*time.Hour)
+	profile.Hours, profile.Timezone = wakes.Format("15:04-")+wakes.Add(time.Hour).Format("15:04"), "UTC"
+	return profile
 }
 
 // Queue adds replies for the next requests, one each.
