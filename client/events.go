@@ -2,21 +2,12 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
-	"math/rand/v2"
 	"slices"
-	"time"
 
 	"cradle-gateway/resource"
-)
-
-// The pause before another attempt to connect doubles from the first of these to the last.
-const (
-	firstPause = 100 * time.Millisecond
-	lastPause  = 5 * time.Second
 )
 
 // Stream is the gateway's events, each once and in order. It is for one goroutine.
@@ -79,29 +70,18 @@ func (s *Stream) Events() iter.Seq2[resource.Event, error] {
 	}
 }
 
-var errUnreadable = errors.New("the stream has an event that cannot be read")
-
 func (s *Stream) next() (resource.Event, error) {
 	for s.frames != nil {
 		frame, err := s.frames.next()
 		if err != nil {
 			return resource.Event{}, err
 		}
-		if frame.name == "error" {
-			refusal := resource.Errorf(resource.InternalError, "the gateway ended the stream")
-			_ = json.Unmarshal(frame.data, refusal) // it is an error, whatever it says
-			return resource.Event{}, refusal
-		}
 		if frame.id != "" {
 			s.position = frame.id
 		}
-		var event resource.Event
-		if frame.data == nil {
-			continue
-		} else if err := json.Unmarshal(frame.data, &event); err != nil {
-			return resource.Event{}, fmt.Errorf("%w: %w", errUnreadable, err)
+		if frame.data != nil {
+			return decode[resource.Event](frame)
 		}
-		return event, nil
 	}
 	return resource.Event{}, errLost
 }
@@ -128,24 +108,8 @@ func (s *Stream) resume(err error) error {
 		s.frames.close()
 		s.frames = nil
 	}
-	for pause := firstPause; err != nil; pause = min(2*pause, lastPause) {
-		switch {
-		case s.ctx.Err() != nil:
-			return s.ctx.Err()
-		case !MayPass(err) || errors.Is(err, errUnreadable):
-			return err
-		case pause == firstPause && s.OnLost != nil:
-			s.OnLost(err)
-		}
-		wait := pause/2 + rand.N(pause/2) // so that a restart does not bring every reader back at once
-		if refusal, ok := errors.AsType[*resource.Error](err); ok {
-			wait = max(wait, refusal.RetryAfter)
-		}
-		select {
-		case <-time.After(wait):
-			err = s.connect()
-		case <-s.ctx.Done():
-		}
+	if err = reconnect(s.ctx, err, s.OnLost, s.connect); err != nil {
+		return err
 	}
 	if s.OnResumed != nil {
 		s.OnResumed()

@@ -4,26 +4,52 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
+	"math/rand/v2"
 	"strings"
 	"time"
+
+	"cradle-gateway/resource"
 )
 
 const (
 	// maxSilence is two of the gateway's heartbeats of 15 s, and a little for the way.
 	maxSilence    = 35 * time.Second
 	maxFrameBytes = 1 << 20
+	// The pause before another attempt to connect doubles from the first of these to the last.
+	firstPause = 100 * time.Millisecond
+	lastPause  = 5 * time.Second
 )
 
 var (
-	errLost   = errors.New("the connection was closed")
-	errSilent = errors.New("the gateway's heartbeat stopped")
+	errLost       = errors.New("the connection was closed")
+	errSilent     = errors.New("the gateway's heartbeat stopped")
+	errUnreadable = errors.New("the stream has an event that cannot be read")
 )
 
 // frame is one block of server-sent events. One without data only moves the position.
 type frame struct {
 	id, name string
 	data     []byte
+}
+
+// refusal is the error with which the gateway ends a stream, if the frame is one.
+func (f frame) refusal() error {
+	if f.name != "error" {
+		return nil
+	}
+	refusal := resource.Errorf(resource.InternalError, "the gateway ended the stream")
+	_ = json.Unmarshal(f.data, refusal) // it is an error, whatever it says
+	return refusal
+}
+
+func decode[T any](f frame) (value T, _ error) {
+	if err := json.Unmarshal(f.data, &value); err != nil {
+		return value, fmt.Errorf("%w: %w", errUnreadable, err)
+	}
+	return value, nil
 }
 
 // frameReader reads one connection, and cuts it if it falls silent.
@@ -56,7 +82,7 @@ func (r *frameReader) next() (f frame, _ error) {
 	defer r.watchdog.Stop()
 	for r.ctx.Err() == nil && r.lines.Scan() {
 		if r.lines.Text() == "" {
-			return f, nil
+			return f, f.refusal()
 		}
 		field, value, _ := strings.Cut(r.lines.Text(), ":")
 		switch value = strings.TrimPrefix(value, " "); field {
@@ -72,4 +98,28 @@ func (r *frameReader) next() (f frame, _ error) {
 		return frame{}, errUnreadable
 	}
 	return frame{}, cmp.Or(context.Cause(r.ctx), r.lines.Err(), errLost)
+}
+
+// reconnect calls connect until it succeeds, or returns the failure that will not pass, which may be err itself. onLost may be nil.
+func reconnect(ctx context.Context, err error, onLost func(error), connect func() error) error {
+	for pause := firstPause; err != nil; pause = min(2*pause, lastPause) {
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case !MayPass(err) || errors.Is(err, errUnreadable):
+			return err
+		case pause == firstPause && onLost != nil:
+			onLost(err)
+		}
+		wait := pause/2 + rand.N(pause/2) // so that a restart does not bring every reader back at once
+		if refusal, ok := errors.AsType[*resource.Error](err); ok {
+			wait = max(wait, refusal.RetryAfter)
+		}
+		select {
+		case <-time.After(wait):
+			err = connect()
+		case <-ctx.Done():
+		}
+	}
+	return nil
 }
