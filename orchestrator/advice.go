@@ -17,8 +17,11 @@ const (
 )
 
 // appendAdvised is append for a caller's commands, which get advice first if the store sees any ground for it.
-func (f *Fleet) appendAdvised(ctx context.Context, known knownAgent, commands []*session.Command, heed bool) (resource.Receipt, error) {
+func (f *Fleet) appendAdvised(ctx context.Context, known knownAgent, commands []*session.Command, terms Terms, heed bool) (resource.Receipt, error) {
 	submission := store.Submission{Agent: known.id, Revision: known.revision}
+	if terms.NoAdvice {
+		return f.append(ctx, submission, commands)
+	}
 	submission.Doubts = &store.Doubts{Room: session.AdviceRoom(f.limitsOf(known.id, known.name))}
 	if slices.ContainsFunc(commands, (*session.Command).HasTarget) {
 		submission.Doubts.SeenAfter = f.Now().Add(-session.SightLife)

@@ -13,7 +13,13 @@ import (
 // the latest observation. So any number of looks cost Cradle what one does. It waits up to so long for Cradle's
 // first answer, or with fresh for an upload made under this control.
 func (f *Fleet) Look(ctx context.Context, id string, patience time.Duration, fresh bool) (Agent, error) {
-	if err := f.attend(ctx, id, false); err != nil {
+	return f.lookFor(ctx, id, cradle.Lease, patience, fresh)
+}
+
+// lookFor is Look with control taken for only so long.
+func (f *Fleet) lookFor(ctx context.Context, id string, hold, patience time.Duration, fresh bool) (Agent, error) {
+	now := f.Now()
+	if err := f.Store.Attend(ctx, id, now, now.Add(hold), false); err != nil {
 		return Agent{}, err
 	}
 	return Await(ctx, f, AgentTopic(id), patience, func() (Agent, bool, error) {

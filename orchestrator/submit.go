@@ -35,6 +35,8 @@ type Terms struct {
 	NeedIDs bool
 	// Attend has the commands take control as Look does, unless the gateway deals with them all itself.
 	Attend bool
+	// NoAdvice is for a caller that would never see any.
+	NoAdvice bool
 }
 
 // Submit checks commands and stores them, all or none. Once it returns, they are durable.
@@ -58,11 +60,11 @@ func (f *Fleet) SubmitOn(ctx context.Context, ref string, submission resource.Su
 		begun, err = f.carryAcross(ctx, known.id, commands)
 	}
 	if err == nil {
-		receipt, err = f.appendAdvised(ctx, known, commands, submission.HeedAdvice)
+		receipt, err = f.appendAdvised(ctx, known, commands, terms, submission.HeedAdvice)
 	}
 	for errors.Is(err, store.ErrStale) {
 		if known, err = f.recheck(ctx, ref, known, submission); err == nil {
-			receipt, err = f.appendAdvised(ctx, known, commands, submission.HeedAdvice)
+			receipt, err = f.appendAdvised(ctx, known, commands, terms, submission.HeedAdvice)
 		}
 	}
 	if _, refused := errors.AsType[*resource.Error](err); refused {

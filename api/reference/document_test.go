@@ -21,7 +21,9 @@ func TestTheDocumentIsValidAndHasExactlyTheRoutersRoutes(t *testing.T) {
 
 	var served, described []string
 	for _, route := range bareRouter().Routes() {
-		served = append(served, route.Method+" "+route.Path)
+		if route.Method != "HEAD" { // it is a GET without the body
+			served = append(served, route.Method+" "+route.Path)
+		}
 	}
 	r.eachOperation(func(method, path string, op *openapi3.Operation) {
 		described = append(described, method+" "+strings.NewReplacer("{", ":", "}", "").Replace(path))

@@ -23,6 +23,10 @@ type Caller struct {
 
 func (c Caller) terms() orchestrator.Terms { return orchestrator.Terms{Verbs: c.Verbs} }
 
+func (c Caller) actingTerms() orchestrator.Terms {
+	return orchestrator.Terms{Verbs: c.Verbs, NeedIDs: true, Attend: true}
+}
+
 // Pilots serves such callers.
 type Pilots struct {
 	Fleet   *orchestrator.Fleet
@@ -82,9 +86,8 @@ func (p *Pilots) Submit(ctx context.Context, caller Caller, agent string, submis
 
 // Act is Submit as Cradle's actions are: each command has an ID, and they keep control for two minutes. They reach across worlds.
 func (p *Pilots) Act(ctx context.Context, caller Caller, agent string, submission resource.Submission) (resource.Receipt, error) {
-	terms := caller.terms()
-	terms.NeedIDs, terms.Attend, submission.AcrossWorlds = true, true, true
-	return p.Fleet.SubmitOn(ctx, agent, submission, terms)
+	submission.AcrossWorlds = true
+	return p.Fleet.SubmitOn(ctx, agent, submission, caller.actingTerms())
 }
 
 // Invite starts a match. An agent's token must be the host's, and may set only what a character could.

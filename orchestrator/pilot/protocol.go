@@ -35,8 +35,6 @@ type Result struct {
 	Reason string       `json:"reason,omitempty"`
 	// At is when it reached this phase.
 	At any `json:"at" schema:"CradleTime"`
-	// Advice is the gateway's own addition, for a command that is likely to waste budget.
-	Advice *resource.Advice `json:"advice,omitempty"`
 }
 
 // Observed describes the answer to observe, which also keeps any other field that Cradle sent.
@@ -101,7 +99,9 @@ func (p *Pilots) actions(ctx context.Context, caller Caller, commands []json.Raw
 	if n, most := len(commands), max(p.Fleet.Capabilities().Limits.Batch, cradle.ManualLimits.Batch); n < 1 || n > most {
 		return Results{}, resource.Invalid("commands", "has %d entries; send 1 to %d", n, most)
 	}
-	receipt, err := p.Act(ctx, caller, caller.Agent, resource.Submission{Commands: commands})
+	terms := caller.actingTerms()
+	terms.NoAdvice = true // Cradle's replies have no place for it
+	receipt, err := p.Fleet.SubmitOn(ctx, caller.Agent, resource.Submission{Commands: commands, AcrossWorlds: true}, terms)
 	if full, ok := errors.AsType[*resource.Error](err); ok && full.Code == resource.BacklogFull {
 		full.Code = resource.QueueFull // which is the word that such a program knows
 	}
@@ -122,7 +122,7 @@ func (p *Pilots) results(ctx context.Context, id string, ids []string) (Results,
 	}
 	results := Results{Commands: make([]Result, len(records))}
 	for i, c := range records {
-		results.Commands[i] = Result{ID: c.ID, Verb: c.Verb, Phase: c.Phase, Reason: c.Reason, Advice: c.Advice, At: agent.State.Sight.Dial.Write(c.ChangedAt())}
+		results.Commands[i] = Result{ID: c.ID, Verb: c.Verb, Phase: c.Phase, Reason: c.Reason, At: agent.State.Sight.Dial.Write(c.ChangedAt())}
 		if c.Phase == cradle.Pending {
 			results.Commands[i].Phase = cradle.Queued
 		}
