@@ -113,14 +113,19 @@ func runtimeOrderCommand(order resource.RuntimeOrder, short string) *cobra.Comma
 	cmd.Example = fmt.Sprintf("  gateway runtimes %[1]s mira --wait\n  gateway runtimes %[1]s --tag scouts\n  gateway runtimes %[1]s --all", order)
 	selectionFlags(cmd, &selection)
 	cmd.Flag("all").Usage = "every runtime in the list"
-	cmd.Flags().BoolVar(&wait, "wait", false, "wait until it is done, and fail if it cannot be")
+	cmd.Flags().BoolVar(&wait, "wait", false, "wait until it is done, and fail if the runtime is blocked or fails")
 	return cmd
 }
 
 // awaitRuntime waits until a runtime's node has done as it was told, or has shown that it cannot.
 func awaitRuntime(ctx context.Context, gateway remote, id string, order resource.RuntimeOrder) (resource.Runtime, error) {
 	told, began := "", time.Now()
-	runtime, err := poll(ctx, resource.Runtime{State: resource.RuntimeWaiting}, func(r resource.Runtime) bool {
+	read := func() (resource.Runtime, error) { return gateway.Runtime(ctx, id) }
+	runtime, err := read()
+	if err != nil {
+		return runtime, err
+	}
+	runtime, err = poll(ctx, runtime, func(r resource.Runtime) bool {
 		switch r.State {
 		case resource.RuntimeRunning:
 			return !r.OrderPending && r.PID != 0
@@ -133,7 +138,7 @@ func awaitRuntime(ctx context.Context, gateway remote, id string, order resource
 		default:
 			return true
 		}
-	}, func() (resource.Runtime, error) { return gateway.Runtime(ctx, id) })
+	}, read)
 	down := runtime.State == resource.RuntimeStopped || runtime.State == resource.RuntimeOff
 	if done := order == resource.StopRuntime && down || order != resource.StopRuntime && runtime.State == resource.RuntimeRunning; err == nil && !done {
 		err = fmt.Errorf("the runtime of %s did not %s (%s): %s", runtime.Agent, order, runtime.State, runtime.Detail)

@@ -47,7 +47,7 @@ type slot struct {
 // takeUp notes a placement's new orders. Any order ends a backoff.
 func (s *slot) takeUp(p placement) {
 	if p.Orders != s.placement.Orders {
-		s.strikes, s.retryAt = 0, 0
+		s.strikes, s.retryAt, s.blocked = 0, 0, ""
 	}
 	if p.Restarts != s.placement.Restarts && s.process != nil {
 		s.restart = "an operator asked for a restart"
