@@ -55,8 +55,8 @@ func TestARuntimeThatCrashesIsRestartedEverMoreSlowly(t *testing.T) {
 	r := start(t, "Ari")
 	r.node(t.TempDir(), `sleep 600 & echo "pid $!"; echo "no browser" >&2; exit 3`, "all: true")
 	starts, all := r.logged("Ari", "starting", 5)
-	for i, least := range []time.Duration{50, 100, 200, 400} {
-		require.GreaterOrEqual(t, starts[i+1].At.Sub(starts[i].At), least*time.Millisecond)
+	for i, least := range []int64{50, 100, 200, 400} {
+		require.GreaterOrEqual(t, starts[i+1].At.Sub(starts[i].At).Milliseconds(), least)
 	}
 	require.Contains(t, texts(all, "stderr"), "no browser")
 	require.False(t, alive(r.printedPIDs("Ari", 1)[0]), "what it had started ends with it")
