@@ -58,6 +58,11 @@ var doors = map[string][]string{
 	"POST /api/v1/fleet/commands": forOperators, "POST /api/v1/fleet/pause": forOperators,
 	"POST /api/v1/fleet/resume": forOperators, "POST /api/v1/fleet/release": forOperators,
 
+	"GET /api/v1/runtimes": forOperators, "GET /api/v1/agents/:agent/runtime": forOperators, "GET /api/v1/agents/:agent/runtime/log": forOperators,
+	"POST /api/v1/runtimes/start": forOperators, "POST /api/v1/runtimes/stop": forOperators, "POST /api/v1/runtimes/restart": forOperators,
+	"POST /api/v1/agents/:agent/runtime/start": forOperators, "POST /api/v1/agents/:agent/runtime/stop": forOperators,
+	"POST /api/v1/agents/:agent/runtime/restart": forOperators, "POST /api/v1/agents/:agent/runtime/move": forOperators,
+
 	"POST /api/v1/talks": forOperators, "GET /api/v1/talks": forOperators, "GET /api/v1/talks/:id": forAl, "GET /api/v1/talks/:id/events": forAl,
 	"POST /api/v1/talks/:id/accept": forAlsVerbs, "POST /api/v1/talks/:id/decline": forAlsVerbs, "POST /api/v1/talks/:id/lines": forAlsVerbs,
 	"POST /api/v1/talks/:id/cancel": forOperators, "GET /api/v1/talks/:id/inspector": forOperators,
@@ -85,7 +90,7 @@ var pages = func() map[string][]string {
 			pages[prefix+path] = forOperators
 		}
 	}
-	const live = `/ /agents/:agent /leaderboards /leaderboards/:game
+	const live = `/ /agents/:agent /leaderboards /leaderboards/:game /runtimes /runtimes/:agent
 		/talks /talks/new /talks/:id /matches /matches/new /matches/:id /tournaments /tournaments/new /tournaments/:id`
 	add("GET ", live+` /matches/:id/board /matches/:id/record /tournaments/:id/record`)
 	add("GET /live", live)
@@ -95,6 +100,7 @@ var pages = func() map[string][]string {
 	add("POST /talks/:id/", `cancel`)
 	add("POST /matches/:id/", `cancel accept decline resign take-seat leave-seat move`)
 	add("POST /tournaments/:id/", `cancel pause resume withdraw`)
+	add("POST ", `/runtimes /runtimes/:agent /runtimes/:agent/move`)
 	return pages
 }()
 

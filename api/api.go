@@ -14,6 +14,7 @@ import (
 	"cradle-gateway/orchestrator"
 	"cradle-gateway/orchestrator/matches"
 	"cradle-gateway/orchestrator/pilot"
+	"cradle-gateway/orchestrator/runtimes"
 	"cradle-gateway/orchestrator/talks"
 	"cradle-gateway/orchestrator/tournaments"
 	"cradle-gateway/resource"
@@ -26,6 +27,7 @@ type Services struct {
 	Matches     matches.Matches
 	Tournaments tournaments.Tournaments
 	Pilots      *pilot.Pilots
+	Runtimes    runtimes.Runtimes
 	Admin       keys.TokenHash
 	// Stall is how long the reader of a stream may leave a write waiting before it is dropped.
 	Stall time.Duration
@@ -37,6 +39,7 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 func (s Services) operations() []operation {
 	return slices.Concat(
 		s.agentOperations(), s.commandOperations(), s.tokenOperations(), s.fleetOperations(), s.brainOperations(), s.eventOperations(),
+		s.runtimeOperations(),
 		s.talkOperations(), s.matchOperations(), s.tournamentOperations(), s.cradleOperations(), s.mcpOperations(), s.healthOperations(),
 		s.referenceOperations(),
 	)

@@ -46,6 +46,7 @@ var topicNotes = map[string]string{
 	"MCP":                         "The Model Context Protocol, for agents that live in an MCP client.",
 	"Health":                      "For load balancers and supervisors.",
 	"Reference":                   "This description, which is made from the table that the routes are served from.",
+	"Runtimes":                    "The browsers that the gateway keeps open, each on the node that has its game save. An order is stored, and that node then acts on it.",
 }
 
 type operationNote struct {
@@ -85,6 +86,16 @@ var operationNotes = map[string]operationNote{
 	"POST " + v1 + "/fleet/pause":    selectsFleet,
 	"POST " + v1 + "/fleet/resume":   selectsFleet,
 	"POST " + v1 + "/fleet/release":  selectsFleet,
+
+	"GET " + v1 + "/agents/{agent}/runtime":          {id: "getRuntime"},
+	"GET " + v1 + "/agents/{agent}/runtime/log":      {id: "getRuntimeLog"},
+	"POST " + v1 + "/agents/{agent}/runtime/start":   failsWith(resource.ValidationFailed).named("startRuntime"),
+	"POST " + v1 + "/agents/{agent}/runtime/stop":    {id: "stopRuntime"},
+	"POST " + v1 + "/agents/{agent}/runtime/restart": failsWith(resource.ValidationFailed).named("restartRuntime"),
+	"POST " + v1 + "/agents/{agent}/runtime/move":    {id: "moveRuntime"},
+	"POST " + v1 + "/runtimes/start":                 selectsFleet.named("startRuntimes").saying("Here `all` means every runtime that is not `off`."),
+	"POST " + v1 + "/runtimes/stop":                  selectsFleet.named("stopRuntimes"),
+	"POST " + v1 + "/runtimes/restart":               selectsFleet.named("restartRuntimes"),
 
 	"GET " + v1 + "/events": failsWith(resource.NotFound).named("streamEvents").
 		saying("The schema is that of each frame's `data`. A frame's `event` is the event's `type`, and its `id` is what to resume after. " +

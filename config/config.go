@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/goccy/go-yaml"
@@ -22,6 +23,8 @@ type File struct {
 	agents map[string]agentEntry // by folded name or public ID
 	brains map[string]brain.Profile
 	caps   resource.ModelCaps
+
+	runtimes *Runtimes
 }
 
 type agentEntry struct {
@@ -65,7 +68,7 @@ func Load(path string) (File, error) {
 	if err != nil {
 		return File{}, fmt.Errorf("config file %s: %w", path, err)
 	}
-	file, err := parse(text)
+	file, err := parse(text, filepath.Dir(path))
 	if fault, ok := errors.AsType[yaml.Error](err); ok && fault.GetToken() != nil {
 		return File{}, fmt.Errorf("%s:%d: %s", path, fault.GetToken().Position.Line, fault.GetMessage())
 	}

@@ -23,6 +23,8 @@ type document struct {
 	Agents map[scalar]agentSection `yaml:"agents"`
 	Brains map[scalar]brainSection `yaml:"brains"`
 	Caps   capsSection             `yaml:"model_caps"`
+
+	Runtimes *runtimesSection `yaml:"runtimes"`
 }
 
 type agentSection struct {
@@ -68,7 +70,7 @@ func (s scalar) errorf(format string, values ...any) error {
 	return &yaml.SyntaxError{Token: s.token, Message: fmt.Sprintf(format, values...)}
 }
 
-func parse(text string) (File, error) {
+func parse(text, dir string) (File, error) {
 	decoder := yaml.NewDecoder(strings.NewReader(strings.ReplaceAll(text, "\r\n", "\n")), yaml.Strict())
 	var doc document
 	if err := decoder.Decode(&doc); err != nil && !errors.Is(err, io.EOF) {
@@ -78,7 +80,11 @@ func parse(text string) (File, error) {
 	if decoder.Decode(&second) == nil && second.token != nil {
 		return File{}, second.errorf("a second YAML document begins here; the file holds one")
 	}
-	return doc.check()
+	file, err := doc.check()
+	if err == nil {
+		file.runtimes, err = doc.Runtimes.check(dir)
+	}
+	return file, err
 }
 
 func (d document) check() (File, error) {

@@ -23,6 +23,7 @@ func (s *Sandbox) Handler() http.Handler {
 			writeJSON(w, status, reply)
 		})
 	}
+	guarded.Handle("POST "+attachPath, &attachments{sandbox: s, open: map[string]int{}})
 	mux := http.NewServeMux()
 	mux.HandleFunc("/", s.serveProtocol)
 	mux.HandleFunc("GET /{$}", s.serveIndex)

@@ -33,6 +33,7 @@ func Serve(ctx context.Context, settings Settings) (err error) {
 	}
 	defer options.Cradle.Close()
 	dataDir := config.DataDir(settings.DataDir)
+	options.Runtimes.Settings, options.Runtimes.DataDir = file.Runtimes(), dataDir
 	secrets, err := FindSecrets(dataDir)
 	if err != nil {
 		return err

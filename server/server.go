@@ -21,6 +21,7 @@ import (
 	"cradle-gateway/orchestrator/life"
 	"cradle-gateway/orchestrator/matches"
 	"cradle-gateway/orchestrator/pilot"
+	"cradle-gateway/orchestrator/runtimes"
 	"cradle-gateway/orchestrator/talks"
 	"cradle-gateway/orchestrator/tournaments"
 	"cradle-gateway/web"
@@ -33,6 +34,7 @@ type Options struct {
 	Profiles  map[string]brain.Profile
 	Admin     keys.TokenHash
 	Dashboard web.Options
+	Runtimes  runtimes.Options
 	// Patience is how long a client may take over its headers, or leave a stream unread. It has three times as
 	// long for its whole request, and eight times between requests. Zero is ten seconds.
 	Patience time.Duration
@@ -64,6 +66,9 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	services.Pilots = pilot.New(services.Matches, services.Talks, options.Admin)
 	life.Host(services.Talks, services.Matches)
 	services.Tournaments = tournaments.New(director, services.Matches)
+	if services.Runtimes, err = runtimes.New(fleet, options.Runtimes); err != nil {
+		return nil, err
+	}
 	router := api.NewRouter(services)
 	return &Server{Services: services, fleet: fleet, router: router, dashboard: web.Mount(router, services, options.Dashboard), http: &http.Server{
 		Handler:           router,
@@ -91,6 +96,7 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 	defer s.fleet.Brains.Close()
 	var running sync.WaitGroup
 	running.Go(func() { s.fleet.Run(ctx) })
+	running.Go(func() { s.Services.Runtimes.Run(ctx) })
 	running.Go(func() {
 		<-ctx.Done()
 		s.dashboard.Close()

@@ -24,6 +24,9 @@ const (
 	ownersKey       = prefix + "owners"       // hash: partition → "node/epoch"
 	tokensKey       = prefix + "tokens"       // hash: hash of an agent token → its record
 	eventsKey       = prefix + "events"       // stream, trimmed
+
+	placementsKey   = prefix + "placements"    // hash: agent ID → where its runtime belongs, and its orders
+	runtimeNodesKey = prefix + "runtime_nodes" // hash: lasting node ID → its last report of itself
 )
 
 // agentKey is a hash; snapshot() in lua/prelude.lua names most of its fields. Without an id, it is
@@ -92,6 +95,12 @@ func bookmarkKey(reader string) string { return prefix + "bookmark:" + reader }
 
 // signInKey is an expiring string that stands for a signed-in browser.
 func signInKey(hash string) string { return prefix + "signin:" + hash }
+
+// runtimeStatusesKey is an expiring hash: agent ID → what the node last said of its runtime.
+func runtimeStatusesKey(node string) string { return prefix + "runtime_statuses:" + node }
+
+// runtimeLogKey is a trimmed, expiring stream of the lines that an agent's runtime printed.
+func runtimeLogKey(agent string) string { return prefix + "runtime_log:" + agent }
 
 // dueKey is a set: the sessions, the activities or the lives of a partition that have work. Nothing polls the others.
 func dueKey(kind WorkKind, partition int) string {

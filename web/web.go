@@ -50,6 +50,7 @@ func Mount(router *gin.Engine, services api.Services, options Options) *Dashboar
 	d.fleetRoutes(routes)
 	d.agentRoutes(routes)
 	d.playRoutes(routes)
+	d.runtimeRoutes(routes)
 	return d
 }
 

@@ -25,6 +25,7 @@ func TestEveryOperationDoesAsTheDocumentSays(t *testing.T) {
 	r.tourMatches()
 	r.tourTournaments()
 	r.tourAsAnAgent()
+	r.tourRuntimes()
 	r.tourFleet()
 	for _, path := range []string{"/healthz", "/readyz", "/openapi.json", "/docs", "/api/guildtower/agent"} {
 		r.as("", 200, "GET "+path, "")
