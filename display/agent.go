@@ -36,6 +36,7 @@ func Agent(a resource.Agent) string {
 	t.field("Plays", cmp.Or(strings.Join(a.Policy.Games, ", "), "no game"))
 	t.field("Invited by", cmp.Or(strings.Join(a.Policy.From, ", "), "nobody"))
 	t.field("Accepts", a.Policy.Accept+acceptNotes[a.Policy.Accept])
+	t.field("Accepts talks", a.Policy.Talks+acceptNotes[a.Policy.Talks])
 	t.field("Place", cmp.Or(a.Place, a.Scene))
 	t.field("Action", a.Action)
 	t.field("Observed", moment(a.ObservedAt))

@@ -38,6 +38,12 @@ func Command(c resource.Command) string {
 	}
 	t.field("Phase", Phase(c))
 	t.field("Detail", c.Detail)
+	if c.Advice != nil {
+		t.field("Advice", AdviceOn(*c.Advice))
+	}
+	if c.Decision != nil {
+		t.field("Why", c.Decision.Explain("chose it"))
+	}
 	t.field("Waiting for", waiting(c.Wait))
 	t.field("Created", moment(&c.CreatedAt))
 	if c.Phase == cradle.Pending {

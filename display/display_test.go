@@ -22,8 +22,9 @@ func TestATranscriptAlignsKoreanNames(t *testing.T) {
 	decomposed := norm.NFD.String("하늘")
 	talk := resource.Talk{
 		Activity: resource.Activity{PublicID: "t1", State: resource.Failed, Reason: new("TIMEOUT"), Venue: resource.VenueGateway},
+		Turns:    3,
 		Lines: []resource.Line{
-			{Agent: "하늘", Text: "안녕", SpokenAt: new(noon.UTC())},
+			{Turn: 1, Agent: "하늘", Text: "안녕", SpokenAt: new(noon.UTC())},
 			{Agent: "mirae", Text: "a\x1b[2J\nb\u202e"},
 			{Agent: decomposed, Text: "👩‍🌾"},
 		},
@@ -31,6 +32,7 @@ func TestATranscriptAlignsKoreanNames(t *testing.T) {
 	require.Equal(t, `Talk   t1
 State  failed (TIMEOUT)
 Venue  gateway (held by the gateway, not in Cradle)
+Turns  1 of 3
 
 2020-01-02 12:00:00  하늘   안녕
 unspoken             mirae  a\x1b[2J\nb\u202e
@@ -81,6 +83,13 @@ func TestNoTextReachesTheTerminalAsAControl(t *testing.T) {
 		agent := resource.Agent{Name: s, Tags: []string{s}, Place: s, Action: s}
 		command := resource.Command{ID: s, Verb: s, Args: json.RawMessage(s), Note: s, Reason: &s, Detail: s}
 		talk := resource.Talk{Activity: activity, Agents: []string{s}, Lines: []resource.Line{{Agent: s, Text: s}}}
+		talk.Topic, talk.Awaited, talk.Ending = s, []string{s}, new(resource.TalkEnding(s))
+		command.Advice, command.Decision = &resource.Advice{Reason: s}, &resource.Decision{Brain: s, Reason: s}
+		brains := display.TalkLine(talk.Lines[0], talk.Agents) + display.AdviceOn(*command.Advice) +
+			display.Journal([]resource.JournalEntry{{Text: s}}) + display.Brains([]resource.BrainInfo{{Name: s}}) +
+			display.Usage(resource.Usage{Agents: []resource.AgentUsage{{Agent: s}}}) + display.Idleness(resource.Idleness{Summary: s}) +
+			display.Idleness(resource.Idleness{Summary: "Idle.", Decisions: []resource.Step{{Text: s}}}) +
+			display.Event(resource.Event{Talk: &resource.TalkNews{Topic: s, Agents: []string{s}}})
 		match := resource.Match{Activity: activity, Game: s, Players: []string{s}, Seats: []string{s}, Turn: &s, Winner: &s}
 		move := resource.Move{s: json.RawMessage(s), "player": json.RawMessage(s)}
 		match.Moves, match.Invited, match.Score, match.Ratings = []resource.Move{move}, []string{s}, s, []resource.RatingChange{{Agent: s}}
@@ -95,7 +104,7 @@ func TestNoTextReachesTheTerminalAsAControl(t *testing.T) {
 			Activity: activity, Name: s, Game: s, Format: s, Winner: &s, TieBreaks: []string{s},
 			Standings: []resource.Standing{{Agent: s, TieBreaks: []float64{1}}},
 		}
-		return display.Match(chess) + display.Match(poker) + display.Tables(tables) +
+		return brains + display.Match(chess) + display.Match(poker) + display.Tables(tables) +
 			display.Tournament(tournament) + display.Tournaments([]resource.Tournament{tournament}) +
 			display.Pairings([]resource.Pairing{{Players: []string{s}, Result: &s, Match: &s}}) +
 			display.Forecast(resource.Forecast{Detail: s, Spend: []resource.Spend{{Agent: s}}}, resource.Venue(s)) +

@@ -3,6 +3,7 @@ package display
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"cradle-gateway/resource"
 )
@@ -22,6 +23,8 @@ func news(e resource.Event) string {
 		return spoken(*e.Speech)
 	case e.Match != nil:
 		return matchNews(*e.Match)
+	case e.Talk != nil:
+		return talkNews(*e.Talk)
 	case e.Activity != nil:
 		a := e.Activity
 		return withDetail(fmt.Sprintf("%s/%s %s", a.Kind, a.PublicID, withReason(string(a.State), &a.Reason)), a.Detail)
@@ -50,6 +53,14 @@ func matchNews(m resource.MatchNews) string {
 		text += ", " + withReason(m.Outcome, &m.Reason)
 	}
 	return withDetail(text, m.Detail)
+}
+
+func talkNews(t resource.TalkNews) string {
+	wanted := "is invited to"
+	if t.Turn > 0 {
+		wanted = fmt.Sprintf("has turn %d of", t.Turn)
+	}
+	return withDetail(fmt.Sprintf("%s talk %s (%s), answer by %s", wanted, t.PublicID, strings.Join(t.Agents, ", "), moment(&t.AnswerBy)), t.Topic)
 }
 
 func withDetail(text, detail string) string {

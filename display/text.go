@@ -77,11 +77,16 @@ func (t *table) String() string {
 	for _, row := range *t {
 		last := len(row) - 1
 		for column, cell := range row[:last] {
-			text.WriteString(cell + strings.Repeat(" ", widths[column]-uniseg.StringWidth(cell)+columnGap))
+			text.WriteString(padded(cell, widths[column]))
 		}
 		text.WriteString(row[last] + "\n")
 	}
 	return text.String()
+}
+
+// padded fills a cell up to where the next column begins.
+func padded(cell string, width int) string {
+	return cell + strings.Repeat(" ", width-uniseg.StringWidth(cell)+columnGap)
 }
 
 // list draws a row for each item under a heading, or says that there are none.

@@ -27,6 +27,8 @@ type activityKind[T any] struct {
 	draw     func(T) string
 	// follow, if it is set, waits for the end in place of a silent long poll.
 	follow func(context.Context, remote, T) (T, error)
+	// drawEnd, if it is set, stands for draw after follow has printed the rest.
+	drawEnd func(T) string
 }
 
 // startFlags are the flags of every subcommand that starts an activity.
@@ -101,13 +103,30 @@ func (k activityKind[T]) changeCommand(name, short string, change func(*client.C
 	})
 }
 
+// answerCommand makes a subcommand that gives one agent's answer.
+func (k activityKind[T]) answerCommand(name, short string, tell func(*client.Client, context.Context, string, resource.Answer) (T, error)) *cobra.Command {
+	var reason string
+	cmd := clientCommand(name+" ID AGENT", short, 2, 2, func(ctx context.Context, gateway remote, args []string) error {
+		activity, err := tell(gateway.Client, ctx, args[0], resource.Answer{Agent: args[1], Reason: reason})
+		if err != nil {
+			return err
+		}
+		return gateway.print(activity, k.draw(activity))
+	})
+	cmd.Flags().StringVar(&reason, "reason", "", "why; the "+k.singular+" keeps it if an invitation is turned down")
+	return cmd
+}
+
 func (k activityKind[T]) waitFlag(cmd *cobra.Command, wait *bool) {
 	cmd.Flags().BoolVar(wait, "wait", false, "wait until the "+k.singular+" ends, and fail unless it finished")
 }
 
 // report prints an activity, after its end if wait is set. With judge, a bad end is an error.
 func (k activityKind[T]) report(ctx context.Context, gateway remote, activity T, wait, judge bool) error {
-	id := k.common(activity).PublicID
+	id, draw := k.common(activity).PublicID, k.draw
+	if wait && k.drawEnd != nil {
+		draw = k.drawEnd
+	}
 	if wait {
 		var err error
 		if k.follow != nil {
@@ -121,7 +140,7 @@ func (k activityKind[T]) report(ctx context.Context, gateway remote, activity T,
 			return err
 		}
 	}
-	if err := gateway.print(activity, k.draw(activity)); err != nil {
+	if err := gateway.print(activity, draw(activity)); err != nil {
 		return err
 	}
 	if end := k.common(activity); judge && end.State.Ended() && end.State != resource.Finished {

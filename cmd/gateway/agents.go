@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,11 +12,8 @@ import (
 	"cradle-gateway/resource"
 )
 
-var (
-	botLevels  = []string{"bot-random", "bot-easy", "bot-hard"}
-	brainUsage = "who decides for it: " + resource.BrainExternal + " (your own program), " + resource.BrainBot + ", " +
-		strings.Join(botLevels, ", ") + " or a profile in the config file"
-)
+const brainUsage = "who decides for it: " + resource.BrainExternal + " (your own program), " + resource.BrainResident + " (lives by itself), " +
+	resource.BrainBot + " (only plays and answers), or another that 'gateway brains' lists"
 
 func agentsCommand() *cobra.Command {
 	cmd := agentsListCommand("agents", "List, add and manage agents")
@@ -99,7 +95,7 @@ func agentsSetCommand() *cobra.Command {
 				change.Policy = new(policy.applyTo(withoutDefaults(agent)))
 			}
 			if change == (resource.AgentChange{}) {
-				return errors.New("nothing to change: pass --brain, --tag, --games, --from or --accept")
+				return errors.New("nothing to change: pass --brain, --tag, --games, --from, --accept or --talks")
 			}
 			return gateway.printAgent(gateway.ChangeAgent(ctx, args[0], change))
 		})

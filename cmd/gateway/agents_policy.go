@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -23,12 +24,16 @@ func (f *policyFlags) declare(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.Games, "games", nil, `the games that it plays: a list such as chess,go, or all (the default), or "" for none`)
 	flags.StringSliceVar(&f.From, "from", nil, `who may invite it: a list of names, tag:TAG, fleet or anyone (the default), or "" for nobody`)
 	flags.StringVar(&f.Accept, "accept", "", "auto, ask, or default: ask for an external brain, and auto for any other")
+	flags.StringVar(&f.Talks, "talks", "", "how it answers an invitation to a talk: auto (the default), ask or never")
+	suggest(cmd, "talks", oneOf(resource.AcceptAuto, resource.AcceptAsk, resource.TalksNever))
 	suggest(cmd, "games", oneOf(append(games.Names(), allGames)...))
 	suggest(cmd, "from", inviters)
 	suggest(cmd, "accept", oneOf(resource.AcceptAuto, resource.AcceptAsk, defaultAccept))
 }
 
-func (f *policyFlags) given() bool { return f.Games != nil || f.From != nil || f.Accept != "" }
+func (f *policyFlags) given() bool {
+	return f.Games != nil || f.From != nil || f.Accept != "" || f.Talks != ""
+}
 
 func (f *policyFlags) applyTo(policy resource.Policy) resource.Policy {
 	if slices.Equal(f.Games, []string{allGames}) {
@@ -44,6 +49,7 @@ func (f *policyFlags) applyTo(policy resource.Policy) resource.Policy {
 	} else if f.Accept != "" {
 		policy.Accept = f.Accept
 	}
+	policy.Talks = cmp.Or(f.Talks, policy.Talks)
 	return policy
 }
 

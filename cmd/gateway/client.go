@@ -34,8 +34,9 @@ const (
 func clientCommands() []*cobra.Command {
 	return []*cobra.Command{
 		agentsCommand(), tokensCommand(), whoamiCommand(), sendCommand(), commandsCommand(), cancelCommand(), whyCommand(), eventsCommand(),
-		talkCommand(), talkKind.listCommand("List, show and cancel talks"), matchCommand(), matchesCommand(), tablesCommand(),
+		talkCommand(), talksCommand(), matchCommand(), matchesCommand(), tablesCommand(),
 		tournamentCommand(), tournamentsCommand(), leaderboardCommand(), runtimesCommand(),
+		brainsCommand(), journalCommand(), adviceCommand(), usageCommand(),
 	}
 }
 
@@ -189,6 +190,8 @@ func (r remote) notice(text string) {
 		r.cmd.PrintErrln(display.Safe(text))
 	}
 }
+
+func (r remote) noticeLoss(err error) { r.notice("Lost the stream, and trying again: " + err.Error()) }
 
 // terminal gives the descriptor of a stream that is a terminal.
 func terminal(stream any) (descriptor int, ok bool) {

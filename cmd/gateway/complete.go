@@ -108,7 +108,7 @@ func byPlaceholder(p prompt) []string {
 	}
 	switch strings.Trim(placeholders[at], "[].") {
 	case "AGENT", "PLAYER", "A", "B":
-		return slices.DeleteFunc(agentNames(p), func(name string) bool { return slices.Contains(p.args, name) })
+		return otherAgents(p)
 	case "TAG":
 		return fleetTags(p)
 	case "GAME":
@@ -124,6 +124,11 @@ func byPlaceholder(p prompt) []string {
 	default:
 		return nil
 	}
+}
+
+// otherAgents leaves out those that are among the arguments.
+func otherAgents(p prompt) []string {
+	return slices.DeleteFunc(agentNames(p), func(name string) bool { return slices.Contains(p.args, name) })
 }
 
 func whyArguments(p prompt) []string {

@@ -14,8 +14,10 @@ var (
 		return each(visibleAgents(p, gateway, resource.AgentFilter{Search: p.word}), func(a resource.Agent) string { return a.Name })
 	})
 	fleetTags = gathered(func(a resource.Agent) []string { return a.Tags })
-	// brainsInUse finds the config file's profiles, which the API does not list.
-	brainsInUse = gathered(func(a resource.Agent) []string { return []string{a.Brain} })
+	brains    = asking(func(p prompt, gateway *client.Client) []string {
+		list, _ := gateway.Brains(p)
+		return each(list.Brains, func(b resource.BrainInfo) string { return b.Name })
+	})
 
 	ownTags = ofFirstAgent(func(p prompt, gateway *client.Client, ref string) []string {
 		agent, _ := gateway.Agent(p, ref)
@@ -71,10 +73,6 @@ func ofFirstAgent(ask func(p prompt, gateway *client.Client, agent string) []str
 }
 
 func describeCommand(c resource.Command) string { return described(c.ID, c.Verb+", "+string(c.Phase)) }
-
-func brains(p prompt) []string {
-	return distinct(slices.Concat(brainsInUse(p), botLevels, []string{resource.BrainExternal, resource.BrainBot}))
-}
 
 func inviters(p prompt) []string {
 	tags := each(fleetTags(p), func(tag string) string { return "tag:" + tag })

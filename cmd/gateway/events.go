@@ -43,7 +43,7 @@ func eventsCommand() *cobra.Command {
 
 // follow prints events until there have been so many, or with 0 until Ctrl-C, which is then no failure.
 func follow(ctx context.Context, gateway remote, stream *client.Stream, limit uint) error {
-	stream.OnLost = func(err error) { gateway.notice("Lost the stream, and trying again: " + err.Error()) }
+	stream.OnLost = gateway.noticeLoss
 	stream.OnResumed = func() { gateway.notice("Resumed the stream.") }
 	gateway.notice("Following events after " + stream.Position() + ". Ctrl-C stops.")
 	defer func() { gateway.notice("To go on from here, add --after " + stream.Position()) }()

@@ -56,23 +56,10 @@ func playFlags(cmd *cobra.Command, play *resource.Play) {
 
 func matchesCommand() *cobra.Command {
 	return matchKind.listCommand("List, show, answer and play matches",
-		answerCommand("accept", "Accept an invitation for an agent", (*client.Client).Accept),
-		answerCommand("decline", "Decline an invitation for an agent", (*client.Client).Decline),
-		answerCommand("resign", "Give a match up for an agent", (*client.Client).Resign),
+		matchKind.answerCommand("accept", "Accept an invitation for an agent", (*client.Client).Accept),
+		matchKind.answerCommand("decline", "Decline an invitation for an agent", (*client.Client).Decline),
+		matchKind.answerCommand("resign", "Give a match up for an agent", (*client.Client).Resign),
 		moveCommand(),
 		recordCommand("Write a match's record", "pgn (chess), sgf (go) or json", matchFormats, (*client.Client).MatchRecord),
 	)
-}
-
-func answerCommand(name, short string, tell func(*client.Client, context.Context, string, resource.Answer) (resource.Match, error)) *cobra.Command {
-	var reason string
-	cmd := clientCommand(name+" ID AGENT", short, 2, 2, func(ctx context.Context, gateway remote, args []string) error {
-		match, err := tell(gateway.Client, ctx, args[0], resource.Answer{Agent: args[1], Reason: reason})
-		if err != nil {
-			return err
-		}
-		return gateway.print(match, display.Match(match))
-	})
-	cmd.Flags().StringVar(&reason, "reason", "", "why; the match keeps it if an invitation is turned down")
-	return cmd
 }

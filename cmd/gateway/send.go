@@ -13,6 +13,7 @@ import (
 
 	"cradle-gateway/client"
 	"cradle-gateway/cradle"
+	"cradle-gateway/display"
 	"cradle-gateway/resource"
 )
 
@@ -61,6 +62,7 @@ func sendCommand() *cobra.Command {
 	flags.Var(&expiresIn, "expires-in", "cancel the command if it has not been sent by then")
 	flags.BoolVar(&wait, "wait", false, commandWaitUsage)
 	flags.BoolVar(&submission.AcrossWorlds, "across-worlds", false, "have the gateway carry a talk or play to an agent of the fleet that is out of sight")
+	flags.BoolVar(&submission.HeedAdvice, "heed-advice", false, "withdraw the command, and fail, if the gateway advises against it")
 	selectionFlags(cmd, &selection)
 	return cmd
 }
@@ -126,5 +128,10 @@ func (r remote) submit(ctx context.Context, agent, id string, submission resourc
 	if len(receipt.Commands) != 1 {
 		return fmt.Errorf("the gateway's receipt lists %d commands for the one sent", len(receipt.Commands))
 	}
-	return r.reportCommand(ctx, agent, receipt.Commands[0], wait)
+	command := receipt.Commands[0]
+	if wait && command.Advice != nil && !command.Phase.Ended() { // there may still be time to cancel it
+		r.notice("Advice: " + display.AdviceOn(*command.Advice))
+	}
+	withdrawn := command.Reason != nil && *command.Reason == resource.ReasonAdvised
+	return r.reportCommand(ctx, agent, command, wait || withdrawn)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func whyCommand() *cobra.Command {
-	cmd := clientCommand("why {AGENT [COMMAND_ID] | ACTIVITY_ID}", "Say why an agent is idle, or what the gateway decided in a command, talk, match or tournament", 1, 2,
+	cmd := clientCommand("why {AGENT [COMMAND_ID] | ACTIVITY_ID}", "Say why an agent is idle and what its brain decided, or what the gateway decided in a command, talk, match or tournament", 1, 2,
 		func(ctx context.Context, gateway remote, args []string) error {
 			if len(args) == 2 {
 				return gateway.printInspection(gateway.InspectCommand(ctx, args[0], args[1]))
@@ -22,7 +22,7 @@ func whyCommand() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			return gateway.print(idleness, display.Safe(idleness.Summary)+"\n")
+			return gateway.print(idleness, display.Idleness(idleness))
 		})
 	cmd.ValidArgsFunction = completion(whyArguments)
 	cmd.Example = "  gateway why mira\n  gateway why mira muster-1"
