@@ -16,8 +16,11 @@ type staging struct {
 }
 
 type startTalkInput struct {
-	Agents []string `json:"agents" jsonschema:"Two names"`
-	Lines  []string `json:"lines" jsonschema:"What they say in turn, the first agent first; at most 80 characters each"`
+	Agents []string `json:"agents" jsonschema:"2 to 8 names, who take turns in this order"`
+	Lines  []string `json:"lines,omitempty" jsonschema:"What they say in turn; at most 80 characters each"`
+	Topic  string   `json:"topic,omitempty" jsonschema:"Instead of lines, what their own brains talk about"`
+	Turns  int      `json:"turns,omitempty" jsonschema:"The most turns on a topic, in all; four for each agent by default"`
+	Aloud  bool     `json:"aloud,omitempty" jsonschema:"At the venue gateway, also say each line in its speaker's world, for one command"`
 	staging
 	retry
 }
@@ -77,9 +80,11 @@ func (s *Server) addActivityTools(box toolbox) {
 		resource.Matches:     deskOf[resource.Match]{s.pilots.Matches, quoteMatch},
 		resource.Tournaments: deskOf[resource.Tournament]{s.tournaments, quoteTournament},
 	}
-	add(box, tool{name: "start_talk", title: "Start a talk", effect: adds, description: "Have two agents speak the given lines in turn. Follow it with show."},
+	add(box, tool{name: "start_talk", title: "Start a talk", effect: adds, description: "Have agents speak in turn: the given lines, or their own on a topic. Follow it with show."},
 		func(c call, in startTalkInput, a *answer) error {
-			talk, err := s.talks.Start(c, resource.NewTalk{Agents: in.Agents, Lines: in.Lines, Staging: resource.Staging{Venue: in.Venue}}, in.ID)
+			talk, err := s.talks.Start(c, resource.NewTalk{
+				Agents: in.Agents, Lines: in.Lines, Topic: in.Topic, Turns: in.Turns, Aloud: in.Aloud, Staging: resource.Staging{Venue: in.Venue},
+			}, in.ID)
 			quoteTalk(talk, false, a)
 			return err
 		})
@@ -155,7 +160,14 @@ func quoteActivity(label string, activity resource.Activity, fields map[string]a
 func orBlank(text *string) string { return *cmp.Or(text, new("")) }
 
 func quoteTalk(t resource.Talk, whole bool, a *answer) {
-	quoteActivity("talk", t.Activity, map[string]any{"agents": t.Agents}, a)
+	fields := map[string]any{"agents": t.Agents, "topic": t.Topic, "turns": t.Turns}
+	if t.Ending != nil {
+		fields["ending"] = *t.Ending
+	}
+	if t.Cost.Calls > 0 {
+		fields["cost"] = t.Cost
+	}
+	quoteActivity("talk", t.Activity, fields, a)
 	if whole {
 		quoteRows("line", t.Lines, a)
 	}

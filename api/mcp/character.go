@@ -57,14 +57,15 @@ func (s *Server) addCharacterTools(box toolbox) {
 			"Take scene, uid, thing, target and mission from look; resource and recipe are the game's Korean names, such as 약초. " +
 			"move walks to a scene, goto to a thing, and routine lets the game choose. For speech and games, prefer the tools talk, invite and move."}, s.act)
 	addForAgent(box, tool{name: "wait", title: "Wait for what happens next", effect: adds,
-		description: "Wait until someone speaks, you are invited, it is your move, a game ends, or a command that was left running ends. " +
+		description: "Wait until someone speaks, you are invited, it is your move or your turn in a talk, a game or a talk ends, or a command that was left running ends. " +
 			"It gives all that happened since the last wait, so nothing is missed between calls, and returns at once if anything is waiting. " +
 			"It keeps control if you have it, and takes none: the character hears its world only after look or act."}, s.wait)
 	addForAgent(box, tool{name: "talk", title: "Say something", effect: adds,
 		description: "Say one line, aloud or to someone. It is public, and takes control. " +
-			"An agent of this gateway is reached even in another world. Use wait to hear the reply."}, s.talk)
+			"An agent of this gateway is reached even in another world. In a talk, a line to a partner takes your turn. Use wait to hear the reply."}, s.talk)
 	addForAgent(box, tool{name: "release", title: "Hand the character back", effect: destroys,
 		description: "Cancel the character's unfinished commands, talks and games, and let it live by itself again. Call it when you are done."}, s.release)
+	s.addJournalTool(box)
 }
 
 func (s *Server) talk(c character, in talkInput, a *answer) error {
@@ -121,6 +122,11 @@ type commandView struct {
 	Detail string `json:"detail,omitempty"`
 }
 
+type adviceView struct {
+	Code   resource.AdviceCode `json:"code"`
+	Reason string              `json:"reason"`
+}
+
 // report says how far a command has truly come.
 func (s *Server) report(c character, command resource.Command, a *answer) {
 	reason := orBlank(command.Reason)
@@ -140,6 +146,10 @@ func (s *Server) report(c character, command resource.Command, a *answer) {
 		}
 	}
 	a.quote("command", commandView{resource.CommandNews{ID: command.ID, Verb: command.Verb, Phase: command.Phase, Reason: reason}, command.Detail})
+	if given := command.Advice; given != nil {
+		a.say("The gateway did not hold it back, but judged it a likely waste of the day's commands. Weigh that before your next.")
+		a.quote("advice", adviceView{given.Code, given.Reason})
+	}
 	if command.Phase.Ended() {
 		c.reader.Told(c, resource.EventCommand, command.ID)
 	}

@@ -20,6 +20,7 @@ const (
 	notBlindly  = "Do not just repeat it; look, and try something else."
 	elsewhere   = "Choose another place or activity."
 	tryLater    = "Try again in a little while, with the same id if you gave one."
+	capped      = "Today's cap on the use of models is reached. Do not try again before the next day of UTC."
 	stopped     = "It was stopped before its end. Look before you give it again."
 )
 
@@ -43,9 +44,11 @@ var advice = map[resource.Code]string{
 	resource.CommandIDConflict: "Give a new command a new id.",
 	resource.AlreadyExists:     "Give a new request a new id.",
 	resource.AlreadyEnded:      "It is too late for that.",
-	resource.BudgetExhausted:   "Use the venue gateway, which takes none of the day's commands.",
-	resource.BacklogFull:       "Too much is waiting already. Wait, or release to drop it all.",
-	resource.RateLimited:       tryLater, resource.StoreUnavailable: tryLater, resource.CradleUnavailable: tryLater, resource.InternalError: tryLater,
+	resource.NotYourTurn:       "Call wait, which tells you when it is your turn.",
+	resource.BudgetExhausted:   "If a talk has had all its turns, it is over. Otherwise use the venue gateway, which takes none of the day's commands.",
+	resource.DailyLimit:        capped, resource.DailyCap: capped,
+	resource.BacklogFull: "Too much is waiting already. Wait, or release to drop it all.",
+	resource.RateLimited: tryLater, resource.StoreUnavailable: tryLater, resource.CradleUnavailable: tryLater, resource.InternalError: tryLater,
 }
 
 // fail makes the answer an error that begins with a code. A code of Cradle's that is not known is game text, for the caller to quote.

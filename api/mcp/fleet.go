@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"slices"
+	"time"
 
 	"cradle-gateway/resource"
 	"cradle-gateway/store"
@@ -9,6 +10,8 @@ import (
 
 // mostRows bounds any list in an answer, so that a large fleet does not fill a model's context.
 const mostRows = 50
+
+const decisionsShown = 10
 
 // paging is the part of an input that goes on with a list.
 type paging struct {
@@ -62,7 +65,7 @@ func (s *Server) addFleetTools(box toolbox) {
 	add(box, tool{name: "agents", title: "List agents", effect: reads, choices: map[string][]string{"state": states},
 		description: "List the fleet's agents with their state, last known place, waiting commands and the day's budget. It takes control of none."}, s.agents)
 	add(box, tool{name: "why", title: "Ask why", effect: reads,
-		description: "Say why an agent is idle and until when, or with command, all that the gateway decided about that command."}, s.why)
+		description: "Say why an agent is idle and until when, and what its brain last decided; or with command, all that the gateway decided about that command."}, s.why)
 	add(box, tool{name: "broadcast", title: "Command many agents", effect: destroys,
 		description: "Queue one command, written as for act, for each agent of a selection. It does not wait for results; why shows them."}, s.broadcast)
 	add(box, tool{name: "control", title: "Pause, resume or release agents", effect: destroys, choices: map[string][]string{"order": {"pause", "resume", "release"}},
@@ -100,6 +103,9 @@ func (s *Server) why(c call, in whyInput, a *answer) error {
 	if in.Command == "" {
 		idleness, err := s.pilots.Fleet.InspectAgent(c, in.Agent)
 		a.quote("summary", idleness.Summary)
+		for _, step := range idleness.Decisions[max(len(idleness.Decisions)-decisionsShown, 0):] {
+			a.quote(span(time.Since(step.At))+" ago", step.Text)
+		}
 		return err
 	}
 	inspection, err := s.pilots.Fleet.InspectCommand(c, in.Agent, in.Command)

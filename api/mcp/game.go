@@ -31,14 +31,25 @@ type choice struct {
 type answerInput struct {
 	subject
 	Answer string `json:"answer"`
-	Reason string `json:"reason,omitempty" jsonschema:"Why you decline or resign, for the opponent to read"`
+	Reason string `json:"reason,omitempty" jsonschema:"Why you decline or resign, for the others to read"`
 	choice
+	Talk string `json:"talk,omitempty" jsonschema:"The talk's id, in place of match; needed only if several would fit"`
 	patience
 }
 
+// The values of an answer.
+const (
+	answerAccept  = "accept"
+	answerDecline = "decline"
+	answerResign  = "resign"
+	answerPass    = "pass"
+)
+
+func invited(t pilot.Table) bool { return t.Invited }
+
 type moveInput struct {
 	subject
-	Move string `json:"move" jsonschema:"One of the legal moves, as the table spells them: e2e4 in chess, h8 on a grid, 4 in connect4, pass"`
+	Move string `json:"move" jsonschema:"One of the legal moves, as the table spells them: e2e4 in chess (Nf3 also does), h8 on a grid, 4 in connect4, pass"`
 	choice
 	patience
 }
@@ -47,9 +58,10 @@ func (s *Server) addGameTools(box toolbox) {
 	addForAgent(box, tool{name: "invite", title: "Invite someone to a game", effect: adds,
 		description: "Invite an opponent or a character to a game, and wait for your first move or a refusal. " +
 			"A game at the gateway's own table does not happen in Cradle, and takes no control of the character."}, s.invite)
-	addForAgent(box, tool{name: "answer", title: "Accept, decline or resign", effect: destroys,
-		description: "Accept or decline an invitation, or resign a game. After accepting, it waits for your first move.",
-		choices:     map[string][]string{"answer": {"accept", "decline", "resign"}}}, s.answer)
+	addForAgent(box, tool{name: "answer", title: "Accept, decline, resign or pass", effect: destroys,
+		description: "Accept or decline an invitation to a game or a talk, resign a game, or pass your turn in a talk. " +
+			"Declining a talk that is under way ends it. After accepting a game, it waits for your first move.",
+		choices: map[string][]string{"answer": {answerAccept, answerDecline, answerResign, answerPass}}}, s.answer)
 	addForAgent(box, tool{name: "move", title: "Make a move in a game", effect: adds,
 		description: "Make your move in a game, wait for the opponent's, and get the new board with your legal moves, or the result. " +
 			"If the opponent is slow, call wait. To walk somewhere, use act."}, s.move)
@@ -72,12 +84,17 @@ func (s *Server) invite(c character, in inviteInput, a *answer) error {
 }
 
 func (s *Server) answer(c character, in answerInput, a *answer) error {
+	if talk, err := s.talkMeant(c, in); err != nil {
+		return err
+	} else if talk != "" {
+		return s.answerTalk(c, talk, in, a)
+	}
 	end, m := in.deadline(), s.pilots.Matches
-	respond, wanted, fits := pilot.Response(m.Accept), "open invitation", func(t pilot.Table) bool { return t.Invited }
+	respond, wanted, fits := pilot.Response(m.Accept), "open invitation", invited
 	switch in.Answer {
-	case "decline":
+	case answerDecline:
 		respond = m.Decline
-	case "resign":
+	case answerResign:
 		respond, wanted, fits = m.Resign, "unfinished game", func(t pilot.Table) bool { return !t.Over && !t.Invited }
 	}
 	table, err := s.pick(c, in.Match, wanted, fits)
@@ -99,6 +116,9 @@ func (s *Server) move(c character, in moveInput, a *answer) error {
 		return err
 	}
 	at := slices.Index(spellAll(table.Game, table.Legal), strings.ToLower(strings.TrimSpace(in.Move)))
+	if at < 0 && table.Game == "chess" {
+		at = algebraic(s.movesMade(c, table), table.Legal, in.Move)
+	}
 	if at < 0 {
 		a.fail(cradle.CodeMoveRejected)
 		s.describe(c, table, a)

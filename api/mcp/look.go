@@ -60,6 +60,11 @@ func (s *Server) look(c character, in lookInput, a *answer) error {
 	for _, table := range tables {
 		s.describe(c, table, a)
 	}
+	if err != nil {
+		return err
+	}
+	talks, err := c.reader.Talks(c)
+	describeTalks(talks, a)
 	return err
 }
 

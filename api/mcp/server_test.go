@@ -19,7 +19,7 @@ import (
 	"cradle-gateway/store"
 )
 
-var characterTools = []string{"act", "answer", "invite", "look", "move", "release", "talk", "wait"}
+var characterTools = []string{"act", "answer", "invite", "journal", "look", "move", "release", "talk", "wait"}
 
 func TestATokenDoesOnlyWhatItsCharacterMay(t *testing.T) {
 	g := start(t)
@@ -62,7 +62,7 @@ func TestToolsDescribeThemselves(t *testing.T) {
 			require.Contains(t, tool.Description, ", rest, ")
 		}
 	}
-	require.Equal(t, []string{"agents", "forecast_tournament", "leaderboard", "show", "why"}, readOnly)
+	require.Equal(t, []string{"agents", "forecast_tournament", "journal", "leaderboard", "show", "why"}, readOnly)
 }
 
 func TestRevocationEndsAWait(t *testing.T) {

@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"encoding/json"
 	"time"
 
 	"cradle-gateway/orchestrator/pilot"
@@ -52,7 +51,7 @@ func (s *Server) describe(c character, t pilot.Table, a *answer) {
 		a.say("You are invited. Call answer%s.", due)
 	case myMove(t):
 		a.say("Your move. Call move%s.", due)
-		sayPosition(t, s.lastMove(c, t), a)
+		sayPosition(t, lastOf(s.movesMade(c, t)), a)
 	case t.Status == resource.TablePlaying:
 		a.say("It is not your move yet. Call wait.")
 	default:
@@ -75,14 +74,21 @@ func outcome(t pilot.Table) string {
 	}
 }
 
-// lastMove is nil where the gateway has no record of the moves.
-func (s *Server) lastMove(c character, t pilot.Table) map[string]json.RawMessage {
+// movesMade is nil where the gateway has no record of the moves, and empty before the first.
+func (s *Server) movesMade(c character, t pilot.Table) []resource.Move {
 	if t.CradleID != nil {
 		return nil
 	}
 	match, err := s.pilots.Match(c, c.caller, t.ID, 0)
-	if err != nil || match.MovesMissing || len(match.Moves) == 0 {
+	if err != nil || match.MovesMissing {
 		return nil
 	}
-	return match.Moves[len(match.Moves)-1]
+	return append([]resource.Move{}, match.Moves...)
+}
+
+func lastOf(moves []resource.Move) resource.Move {
+	if len(moves) == 0 {
+		return nil
+	}
+	return moves[len(moves)-1]
 }

@@ -1,10 +1,8 @@
 package mcp
 
 import (
-	"slices"
 	"time"
 
-	"cradle-gateway/orchestrator/pilot"
 	"cradle-gateway/resource"
 )
 
@@ -22,7 +20,7 @@ func (s *Server) wait(c character, in waitInput, a *answer) error {
 	if err != nil {
 		return err
 	}
-	if len(news.Events) == 0 && !slices.ContainsFunc(news.Tables, pilot.Table.WantsAnswer) {
+	if news.Empty() {
 		a.say("Nothing happened. Wait again, or do something else.")
 	}
 	for _, event := range news.Events {
@@ -34,6 +32,7 @@ func (s *Server) wait(c character, in waitInput, a *answer) error {
 		case resource.EventResult:
 			event.Match.Reason = "" // it is the match's, so the loser too would read WON
 			a.quote("game ended", event.Match)
+		case resource.EventTalk: // the talk is described as it stands now
 		case resource.EventSession:
 			a.say("%s ago: %s", span(time.Since(event.At)), obstacles[event.State])
 		default:
@@ -46,6 +45,7 @@ func (s *Server) wait(c character, in waitInput, a *answer) error {
 		}
 	}
 	s.describeOpen(c, news.Tables, a)
+	describeTalks(news.Talks, a)
 	if news.More {
 		a.say("There may be more; wait again.")
 	}
