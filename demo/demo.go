@@ -54,7 +54,7 @@ func Run(ctx context.Context, listen string, out io.Writer) error {
 	options := server.Options{Admin: keys.HashToken(token), Dashboard: web.Options{DemoCode: keys.NewToken()}}
 	// The demo's faults are staged, and show on the dashboard.
 	options.Log = slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: slog.LevelError}))
-	options.LimitsFor = limitsFor
+	options.LimitsFor, options.Profiles = limitsFor, profiles
 	if options.Master, err = keys.ParseMaster(keys.NewMasterKey()); err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func Run(ctx context.Context, listen string, out io.Writer) error {
 	return group.Wait()
 }
 
-const banner = `Cradle Gateway demo: twelve agents in a SANDBOX, not the real Cradle. Nothing is kept.
+const banner = `Cradle Gateway demo: fifteen residents in a SANDBOX, not the real Cradle. Nothing is kept.
 
   Watch     %s
   Sign in   %s

@@ -1,44 +1,20 @@
 package demo
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"cradle-gateway/brain/phrasebook"
 	"cradle-gateway/client"
 	"cradle-gateway/resource"
 	"cradle-gateway/sandbox"
 )
-
-// The cast. Those in one inner list share a browser, and so can meet in Cradle's own world.
-var (
-	tablePlayers = []string{"하늘", "Bramble"}
-	neighbours   = []string{"소라", "Juniper"}
-	penFriends   = []string{"Marlow", "은하"}
-	entrants     = []string{"Cobalt", "나루", thrifty, "도토리"} // the strongest first
-
-	chatterbox = "Pip"   // always has more to say than the minute allows
-	thrifty    = "Wren"  // shares its ID with another client, so its day is short
-	flaky      = "Basil" // its runtime comes and goes
-
-	worlds = [][]string{
-		tablePlayers, neighbours, penFriends[:1], penFriends[1:], entrants[:1], entrants[1:2], entrants[2:3], entrants[3:], {chatterbox}, {flaky},
-	}
-	// Everyone else has the plain bot.
-	brains = map[string]string{entrants[0]: "bot-hard", entrants[2]: "bot-easy", entrants[3]: "bot-random"}
-)
-
-func limitsFor(name, _ string) resource.Limits {
-	if name == thrifty {
-		return resource.Limits{CommandsPerDay: 6}
-	}
-	return resource.Limits{}
-}
 
 // fleet keeps the sample agents busy, through the same API that an operator would use.
 type fleet struct {
@@ -59,7 +35,7 @@ func enrol(ctx context.Context, gateway *client.Client, world *sandbox.Sandbox) 
 		}
 		for _, account := range world.AddWorld(time.Now(), sandbox.Original, characters...) {
 			f.ids[account.Name] = account.ID
-			agent := resource.NewAgent{Name: account.Name, Key: account.Key, Tags: []string{tag}, Brain: cmp.Or(brains[account.Name], resource.BrainBot)}
+			agent := resource.NewAgent{Name: account.Name, Key: account.Key, Tags: []string{tag}, Brain: brains[account.Name][0]}
 			if _, err := gateway.AddAgent(ctx, agent); err != nil {
 				return nil, err
 			}
@@ -76,17 +52,16 @@ func (f *fleet) live(ctx context.Context) error {
 				if err := rounds[i%len(rounds)](ctx); err != nil {
 					return err
 				}
-				select {
-				case <-time.After(rest):
-				case <-ctx.Done():
-					return nil
+				if err := pause(rest)(ctx); err != nil {
+					return err
 				}
 			}
 		})
 	}
 	repeat(8*time.Second, f.play(tablePlayers))
-	repeat(15*time.Second, f.talk(neighbours))
-	repeat(3*time.Second, f.talk(penFriends), f.play(penFriends))
+	repeat(15*time.Second, f.discuss(neighbours, phrasebook.Korean))
+	repeat(5*time.Second, f.discuss(penFriends, phrasebook.English), f.play(penFriends), f.discuss(penFriends, phrasebook.English), f.recite(penFriends))
+	repeat(5*time.Second, pause(90*time.Second), f.discuss(wanderers, phrasebook.English), f.changeMoods(wanderers))
 	repeat(20*time.Second, f.season()...)
 	repeat(10*time.Second, f.keepBusy(chatterbox, 30, remarks))
 	repeat(time.Minute, f.keepBusy(thrifty, 9, chores))
@@ -114,13 +89,54 @@ func (f *fleet) play(pair []string) func(context.Context) error {
 	}
 }
 
-func (f *fleet) talk(pair []string) func(context.Context) error {
+func pause(length time.Duration) func(context.Context) error {
 	return func(ctx context.Context) error {
-		talk, err := f.gateway.StartTalk(ctx, resource.NewTalk{Agents: pair, Lines: pick(dialogues), Staging: staging}, "")
-		for err == nil && !talk.State.Ended() {
-			talk, err = f.gateway.Talk(ctx, talk.PublicID, time.Minute)
+		select {
+		case <-time.After(length):
+		case <-ctx.Done():
 		}
-		return unlessRefused(err)
+		return ctx.Err()
+	}
+}
+
+// discuss has some agents talk on a new topic each time.
+func (f *fleet) discuss(agents []string, language string) func(context.Context) error {
+	dice := rand.New(rand.NewPCG(rand.Uint64(), 0))
+	return func(ctx context.Context) error {
+		return f.talk(ctx, resource.NewTalk{Agents: agents, Topic: phrasebook.Topic(language, dice)})
+	}
+}
+
+func (f *fleet) recite(pair []string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		return f.talk(ctx, resource.NewTalk{Agents: pair, Lines: pick(dialogues)})
+	}
+}
+
+func (f *fleet) talk(ctx context.Context, request resource.NewTalk) error {
+	request.Staging = staging
+	talk, err := f.gateway.StartTalk(ctx, request, "")
+	for err == nil && !talk.State.Ended() {
+		talk, err = f.gateway.Talk(ctx, talk.PublicID, time.Minute)
+	}
+	return unlessRefused(err)
+}
+
+// changeMoods gives each agent its next brain, which begins a bout at once. To make its budget last
+// a day, a resident would otherwise rest for longer than anyone watches. A brain that a visitor chose stays.
+func (f *fleet) changeMoods(names []string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		for _, name := range names {
+			moods := brains[name]
+			agent, err := f.gateway.Agent(ctx, name)
+			if at := slices.Index(moods, agent.Brain); at >= 0 {
+				_, err = f.gateway.ChangeAgent(ctx, name, resource.AgentChange{Brain: &moods[(at+1)%len(moods)]})
+			}
+			if err = unlessRefused(err); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 }
 

@@ -25,10 +25,6 @@ var remarks = []string{
 
 var dialogues = [][]string{
 	{
-		"옥상에서 별 보신 적 있어요?", "어젯밤에요. 구름 사이로 딱 세 개 보였어요.",
-		"세 개면 많이 보신 거예요.", "오늘은 담요를 챙겨서 같이 가요.", "좋아요. 차는 제가 끓일게요.", "그럼 해 지고 만나요.",
-	},
-	{
 		"You are holding that map upside down.", "It is a better country this way up.",
 		"The lake is now above the hill.", "Which would explain the rain.", "Shall we go and look?", "After lunch.",
 	},
