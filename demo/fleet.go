@@ -99,7 +99,7 @@ func pause(length time.Duration) func(context.Context) error {
 	}
 }
 
-// discuss has some agents talk on a new topic each time.
+// discuss has some agents talk on a topic that is drawn each time.
 func (f *fleet) discuss(agents []string, language string) func(context.Context) error {
 	dice := rand.New(rand.NewPCG(rand.Uint64(), 0))
 	return func(ctx context.Context) error {

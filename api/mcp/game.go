@@ -33,7 +33,7 @@ type answerInput struct {
 	Answer string `json:"answer"`
 	Reason string `json:"reason,omitempty" jsonschema:"Why you decline or resign, for the others to read"`
 	choice
-	Talk string `json:"talk,omitempty" jsonschema:"The talk's id, in place of match; needed only if several would fit"`
+	Talk string `json:"talk,omitempty" jsonschema:"The talk's id, in place of match; needed only to leave it, or if several would fit"`
 	patience
 }
 
@@ -60,7 +60,7 @@ func (s *Server) addGameTools(box toolbox) {
 			"A game at the gateway's own table does not happen in Cradle, and takes no control of the character."}, s.invite)
 	addForAgent(box, tool{name: "answer", title: "Accept, decline, resign or pass", effect: destroys,
 		description: "Accept or decline an invitation to a game or a talk, resign a game, or pass your turn in a talk. " +
-			"Declining a talk that is under way ends it. After accepting a game, it waits for your first move.",
+			"To end a talk that is under way, decline with its id. After accepting a game, it waits for your first move.",
 		choices: map[string][]string{"answer": {answerAccept, answerDecline, answerResign, answerPass}}}, s.answer)
 	addForAgent(box, tool{name: "move", title: "Make a move in a game", effect: adds,
 		description: "Make your move in a game, wait for the opponent's, and get the new board with your legal moves, or the result. " +

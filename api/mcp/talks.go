@@ -59,10 +59,8 @@ func (s *Server) talkMeant(c character, in answerInput) (string, error) {
 		}
 		return "", resource.Errorf(resource.NotFound, "the agent is in no talk; to pass in a game, use move")
 	}
-	// An invitation comes before the talk that is under way, which only a decline can be meant for.
-	if in.Answer == answerAccept || slices.ContainsFunc(talks, pilot.Talk.Invited) {
-		talks = slices.DeleteFunc(talks, func(t pilot.Talk) bool { return !t.Invited() })
-	}
+	// Leaving a talk takes its id, lest a late answer to some invitation end it.
+	talks = slices.DeleteFunc(talks, func(t pilot.Talk) bool { return !t.Invited() })
 	tables, err := s.pilots.Tables(c, c.id)
 	switch {
 	case err != nil || len(talks) == 0:

@@ -28,6 +28,7 @@ func TestACharacterTakesPartInATalkAndRemembersIt(t *testing.T) {
 	require.Contains(t, m.hear("Your turn in this talk, which has 5 of 6 left"), `"from":"Bo"`)
 	require.Contains(t, m.call("talk", args{"to": "Cy", "text": "I like 약초."}), "Completed.")
 	m.hear("2 of 6 left")
+	m.refused("NOT_FOUND", "answer", args{"answer": "decline"})
 	m.call("answer", args{"answer": "pass"})
 	m.hear("This talk is over: finished")
 	require.Contains(t, m.call("wait", args{"seconds": 0, "again": true}), "This talk is over")

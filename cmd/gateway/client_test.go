@@ -104,7 +104,7 @@ func TestClientCommandsCallTheAPI(t *testing.T) {
 		{"matches list", "GET /matches?limit=100", "No matches"},
 		{"matches show p1", "GET /matches/p1", "p1"},
 		{"matches cancel p1", "POST /matches/p1/cancel", "p1"},
-		{"agents add mira --games go --from=", `POST /agents {"name":"mira","key":"cradle-key","policy":{"games":["go"],"from":[],"accept":""}}`, "mira"},
+		{"agents add mira --games go --from=", `POST /agents {"name":"mira","key":"cradle-key","policy":{"games":["go"],"from":[],"accept":"","talks":""}}`, "mira"},
 		{"match go a --character any --seed 0 --move-time 1m --invitation-time 5",
 			`POST /matches {"players":["a"],"character":"any","game":"go","move_time":60,"invitation_time":5,"seed":0}`, "p1"},
 		{"matches accept p1 a", `POST /matches/p1/accept {"agent":"a"}`, "p1"},

@@ -20,10 +20,10 @@ func TestChangingOnePartOfAPolicyKeepsTheRestAndPinsNoDefault(t *testing.T) {
 		chosen = `{"brain":"bot","policy":{"games":["go"],"from":[],"accept":"ask"}}`
 	)
 	for _, tc := range []struct{ agent, flags, want string }{
-		{usual, "--from fleet,tag:a", `{"games":null,"from":["fleet","tag:a"],"accept":""}`},
-		{usual, "--games= --accept ask", `{"games":[],"from":["anyone"],"accept":"ask"}`},
-		{chosen, "--games all", `{"games":null,"from":[],"accept":"ask"}`},
-		{chosen, "--accept default", `{"games":["go"],"from":[],"accept":""}`},
+		{usual, "--from fleet,tag:a", `{"games":null,"from":["fleet","tag:a"],"accept":"","talks":""}`},
+		{usual, "--games= --accept ask", `{"games":[],"from":["anyone"],"accept":"ask","talks":""}`},
+		{chosen, "--games all", `{"games":null,"from":[],"accept":"ask","talks":""}`},
+		{chosen, "--accept default", `{"games":["go"],"from":[],"accept":"","talks":""}`},
 	} {
 		gateway := scriptGateway(t, tc.agent, tc.agent)
 		_, err := runClientLine(t, "agents set mira "+tc.flags)
