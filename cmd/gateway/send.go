@@ -129,9 +129,12 @@ func (r remote) submit(ctx context.Context, agent, id string, submission resourc
 		return fmt.Errorf("the gateway's receipt lists %d commands for the one sent", len(receipt.Commands))
 	}
 	command := receipt.Commands[0]
-	if wait && command.Advice != nil && !command.Phase.Ended() { // there may still be time to cancel it
+	switch {
+	case command.Advice == nil:
+	case submission.HeedAdvice: // the withdrawal follows the receipt
+		wait = true
+	case wait && !command.Phase.Ended(): // there may still be time to cancel it
 		r.notice("Advice: " + display.AdviceOn(*command.Advice))
 	}
-	withdrawn := command.Reason != nil && *command.Reason == resource.ReasonAdvised
-	return r.reportCommand(ctx, agent, command, wait || withdrawn)
+	return r.reportCommand(ctx, agent, command, wait)
 }
