@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	"cradle-gateway/orchestrator/pilot"
@@ -33,10 +34,21 @@ func describeTalks(talks []pilot.Talk, a *answer) {
 		case t.Invited():
 			a.say("You are invited to this talk. Call answer%s.", due)
 		case t.WantsAnswer():
+			quoteRound(t, a)
 			a.say("Your turn in this talk, which has %d of %d left. Call talk%s, with to set to one of those it is with; all of them hear it. Or call answer to pass.",
 				t.TurnsLeft, t.Turns, due)
 		default:
 			a.say("This talk needs nothing of you just now. Call wait.")
+		}
+	}
+}
+
+// quoteRound gives the others' lines since the agent's last turn, since the turn may come before their speech events do.
+func quoteRound(t pilot.Talk, a *answer) {
+	taken := t.Turns - t.TurnsLeft
+	for _, line := range t.Lines {
+		if line.Turn > taken-len(t.Agents)+1 && !line.Passed {
+			a.quote("said in turn "+strconv.Itoa(line.Turn), map[string]string{"from": line.Agent, "text": line.Text})
 		}
 	}
 }
