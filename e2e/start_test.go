@@ -96,14 +96,14 @@ func TestTheDemoNeedsNothingInstalledAndKeepsNothing(t *testing.T) {
 
 	agents, err := n.Agents(t.Context(), resource.Page{})
 	require.NoError(t, err)
-	require.Len(t, agents.Agents, 12)
+	require.Len(t, agents.Agents, 15)
 	s.untilAgent(n, "Pip", func(a resource.Agent) bool { return a.WaitingFor != nil && *a.WaitingFor == resource.WaitActionBudget })
 	for _, venue := range []resource.Venue{resource.VenueWorld, resource.VenueGateway} {
 		gatewaytest.Until(t, func() (resource.MatchList, error) { return n.Matches(t.Context(), resource.Page{}) }, func(list resource.MatchList) bool {
 			return slices.ContainsFunc(list.Matches, func(m resource.Match) bool { return m.Venue == venue && len(m.Moves) > 1 })
 		})
 		gatewaytest.Until(t, func() (resource.TalkList, error) { return n.Talks(t.Context(), resource.Page{}) }, func(list resource.TalkList) bool {
-			return slices.ContainsFunc(list.Talks, func(talk resource.Talk) bool { return talk.Venue == venue && talk.Lines[1].SpokenAt != nil })
+			return slices.ContainsFunc(list.Talks, func(talk resource.Talk) bool { return talk.Venue == venue && len(talk.Lines) > 1 && talk.Lines[1].SpokenAt != nil })
 		})
 	}
 	require.Contains(t, fetch(t, n.url+"/", ""), "Bramble", "it is readable without signing in")

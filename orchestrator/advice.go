@@ -39,7 +39,17 @@ func (f *Fleet) appendAdvised(ctx context.Context, known knownAgent, commands []
 		c.Heed = heed && c.Advice != nil
 	}
 	submission.Doubts = nil
-	return f.append(ctx, submission, commands)
+	receipt, err = f.append(ctx, submission, commands)
+	for i := 0; i < len(receipt.Commands) && heed; i++ {
+		if shown := &receipt.Commands[i]; commands[i].Heed && shown.Advice != nil && !shown.Phase.Ended() {
+			// Only the session ends a command. If it is slow to, the receipt shows the rest as pending.
+			cancelled, err := f.Command(ctx, known.id, shown.ID, releaseWait)
+			if heed = err == nil && cancelled.Phase.Ended(); heed {
+				*shown = cancelled
+			}
+		}
+	}
+	return receipt, err
 }
 
 func adviceCounter(code resource.AdviceCode, outcome string) string {

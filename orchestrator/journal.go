@@ -19,9 +19,12 @@ func Chronicle(agent string, entry journal.Entry) store.Effect {
 	return store.Chronicle(agent, entry.Encode())
 }
 
-// JournalOf gives what a step of an agent's session adds to its journal.
-func JournalOf(changes session.Changes, scene string) (entries []journal.Entry) {
+// journalOf gives what a step of an agent's session adds to its journal.
+func journalOf(changes session.Changes, sight session.Sight) (entries []journal.Entry) {
 	for _, line := range changes.Heard {
+		if line.Scene == sight.Scene {
+			line.Scene = sight.Place
+		}
 		// What it was told to say is entered when that command completes, even if no observation shows it.
 		if !line.Own || line.Source == cradle.SourceSimulation {
 			entries = append(entries, journal.OfSpeech(line))
@@ -29,7 +32,7 @@ func JournalOf(changes session.Changes, scene string) (entries []journal.Entry) 
 	}
 	for _, c := range changes.Commands {
 		if c.Phase.Ended() && c.SentAt != 0 {
-			if entry, worth := journal.OfCommand(c.Resource(), scene); worth {
+			if entry, worth := journal.OfCommand(c.Resource(), sight.Place); worth {
 				entries = append(entries, entry)
 			}
 		}

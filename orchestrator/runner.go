@@ -143,7 +143,7 @@ func (r *runner) commit(ctx context.Context, park bool) (parked bool, err error)
 	if err := r.recordSpeech(&c, changes); err != nil {
 		return false, err
 	}
-	for _, entry := range JournalOf(changes, r.machine.Sight.Scene) {
+	for _, entry := range journalOf(changes, r.machine.Sight) {
 		c.Effects = append(c.Effects, Chronicle(r.job.ID, entry))
 	}
 	for _, command := range changes.Commands {

@@ -14,7 +14,9 @@ import (
 )
 
 const (
-	eventsBatch   = 1000
+	eventsBatch = 1000
+	// eventsKept is as in publish() in lua/prelude.lua.
+	eventsKept    = 100_000
 	gistSeparator = "\x00"
 )
 
@@ -112,6 +114,10 @@ func (s *Store) EventsAfter(ctx context.Context, after Position) (EventPage, err
 	page := EventPage{Events: readEvents(messages), Gap: true, More: len(messages) == eventsBatch}
 	if len(messages) > 0 && page.Events[0].Position == after {
 		page.Events, page.Gap = page.Events[1:], false
+	} else if after == (Position{}) && err == nil { // from the very beginning, nothing is missing until the stream is first trimmed
+		var length int64
+		length, err = s.shared.XLen(ctx, eventsKey).Result()
+		page.Gap = length >= eventsKept
 	}
 	return page, unavailable(err)
 }

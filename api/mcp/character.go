@@ -168,7 +168,7 @@ func (s *Server) awaitArrival(c character, scene any, wait time.Duration, a *ans
 }
 
 func (s *Server) release(c character, _ subject, a *answer) error {
-	agent, err := s.pilots.Fleet.Release(c, c.id)
+	agent, err := s.pilots.Release(c, c.caller, c.id)
 	if agent.ControlUntil == nil {
 		a.say("Released: the character lives by itself.")
 	} else {

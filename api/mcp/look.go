@@ -26,6 +26,9 @@ type lookInput struct {
 }
 
 func (s *Server) look(c character, in lookInput, a *answer) error {
+	if err := c.caller.MayControl(); err != nil {
+		return err
+	}
 	view, err := s.pilots.Look(c, c.id, twoTicks, true)
 	if err != nil {
 		return err

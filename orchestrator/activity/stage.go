@@ -125,7 +125,7 @@ func (s *Stage) Relay(speaker int, text string) {
 
 // Entry completes an entry for a journal with which activity it was, and where.
 func (s *Stage) Entry(entry journal.Entry) journal.Entry {
-	if entry.Activity, entry.Scene = s.PublicID, s.Scene; s.Venue == resource.VenueGateway {
+	if entry.Activity, entry.Scene = s.PublicID, s.Place; s.Venue == resource.VenueGateway {
 		entry.Source = resource.SourceRelay
 	}
 	return entry

@@ -28,7 +28,7 @@ type Entry struct {
 	Args json.RawMessage `cbor:"3,keyasint,omitzero"`
 	// Failure is the reason why a command did not complete.
 	Failure string `cbor:"4,keyasint,omitzero"`
-	// Scene is where the character was last seen.
+	// Scene is where the character was last seen, by its display name if that is known.
 	Scene string `cbor:"5,keyasint,omitzero"`
 
 	// Who is the speaker, the opponent or the partners. WhoID is a speaker's.
