@@ -129,7 +129,7 @@ func TestEventsAreTypedAndFiltered(t *testing.T) {
 	require.NotContains(t, lines[1:], lines[0])
 
 	r.listen(r.URL, r.Token, "type=activity,result&activity="+match, "0").expect(
-		"gap", "activity matches arranging", "activity matches running", "result Al gomoku Bo won", "result Bo gomoku Al lost", "activity matches finished")
+		"activity matches arranging", "activity matches running", "result Al gomoku Bo won", "result Bo gomoku Al lost", "activity matches finished")
 }
 
 func TestAStreamResumesWhereItLeftOffOrSaysThatItCannot(t *testing.T) {
