@@ -63,7 +63,7 @@ func NewClient(baseURL string, options Options) (*Client, error) {
 		// A redirect could carry the key to another host.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{
-			Proxy:                  http.ProxyFromEnvironment,
+			Proxy:                  proxyOnce,
 			ForceAttemptHTTP2:      true,
 			MaxIdleConnsPerHost:    256,
 			IdleConnTimeout:        time.Minute,
@@ -72,6 +72,17 @@ func NewClient(baseURL string, options Options) (*Client, error) {
 			HTTP2: &http.HTTP2Config{SendPingTimeout: DefaultTimeout},
 		},
 	}}, nil
+}
+
+// attemptedKey is where a request that must not be repeated keeps whether it has had a connection.
+type attemptedKey struct{}
+
+// proxyOnce is asked before each attempt. The transport repeats a GET whose reply was lost, which Cradle would count and the gateway not.
+func proxyOnce(request *http.Request) (*url.URL, error) {
+	if attempted, _ := request.Context().Value(attemptedKey{}).(*atomic.Bool); attempted != nil && attempted.Load() {
+		return nil, errors.New("the connection closed before the reply")
+	}
+	return http.ProxyFromEnvironment(request)
 }
 
 // IsLoopback reports whether a host name stands for this machine alone.
@@ -138,6 +149,9 @@ func (c *Client) exchange(ctx context.Context, method, path string, key Key, bod
 	}
 
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	if key != nil && method == http.MethodGet {
+		ctx = context.WithValue(ctx, attemptedKey{}, &connected)
+	}
 	request, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(body))
 	if err != nil {
 		return fail(err)
@@ -146,7 +160,13 @@ func (c *Client) exchange(ctx context.Context, method, path string, key Key, bod
 	if key != nil {
 		scrub = key.Scrub
 		key.Authorize(request.Header)
-		request.Header.Set(AgentHeader, AgentHeaderValue)
+		if strings.HasPrefix(path, PathRecords) {
+			request.Header.Set(TowerHeader, TowerHeaderValue)
+		} else {
+			request.Header.Set(AgentHeader, AgentHeaderValue)
+		}
+	}
+	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
 	reply, err := c.http.Do(request)
