@@ -42,6 +42,8 @@ type account struct {
 	keys map[string]bool // whether each is valid
 	book book
 
+	archive archive
+
 	held     bool // the lease
 	expires  time.Time
 	handBack string  // why control ended, until the runtime learns of it
@@ -66,6 +68,7 @@ func newAccount(public Account) *account {
 		Account: public,
 		keys:    map[string]bool{},
 		book:    newBook(),
+		archive: archive{requests: map[string]saveRequest{}},
 		known:   map[string]*command{},
 		delays:  map[string]int{},
 		doomed:  map[string]bool{},

@@ -52,7 +52,7 @@ func (f Faults) Validate() error {
 			return fmt.Errorf("a fault's chance must be from 0 to 1, not %v", chance)
 		}
 	}
-	known := []cradle.Op{cradle.OpObserve, cradle.OpActions, cradle.OpResults, cradle.OpRelease, OpMe, OpCapabilities}
+	known := []cradle.Op{cradle.OpObserve, cradle.OpActions, cradle.OpResults, cradle.OpRelease, OpMe, OpCapabilities, OpRecords, OpSave, OpPersona}
 	for _, op := range f.Ops {
 		if !slices.Contains(known, op) {
 			return fmt.Errorf("a fault's op must be one of %v, not %q", known, op)

@@ -68,7 +68,8 @@ func (s *Sandbox) serveControl(c control, r *http.Request) (status int, reply an
 func (s *Sandbox) serveIndex(w http.ResponseWriter, _ *http.Request) {
 	var page bytes.Buffer
 	fmt.Fprintf(&page, "%s\nDialect %s, one tick every %s.\n\n", notice, s.opts.Dialect, s.opts.Tick)
-	fmt.Fprintf(&page, "Cradle's protocol:\n  POST %s\n  GET %[2]s\n  POST %[2]s\n\n", cradle.PathMe, cradle.PathAgent)
+	fmt.Fprintf(&page, "Cradle's protocol:\n  POST %s\n  GET %[2]s\n  POST %[2]s\n  GET %[3]s\n  POST %[3]s\n  POST %[4]s\n\n",
+		cradle.PathMe, cradle.PathAgent, cradle.PathRecords, cradle.PathPersona)
 	page.WriteString("Controls, for curl on this machine; {account} is a name or an ID:\n")
 	for _, c := range controls {
 		fmt.Fprintf(&page, "  %-44s %s\n", c.pattern, c.example)

@@ -25,6 +25,10 @@ const (
 	OffenceTooManyIDs     OffenceKind = "too_many_ids"
 	OffenceVerbNotOffered OffenceKind = "verb_not_offered"
 	OffenceKeyExposed     OffenceKind = "key_exposed"
+
+	OffenceSaveRate        OffenceKind = "save_rate"
+	OffenceNoPersona       OffenceKind = "no_persona"
+	OffenceConflictRetried OffenceKind = "conflict_retried"
 )
 
 // Offence is one breach of a rule, whether or not the call was refused for it.
@@ -68,6 +72,14 @@ type TableRecord struct {
 	Winner   int          `json:"winner"`   // a seat; games.Draw if drawn or not finished
 }
 
+// Memory is one private record that was stored.
+type Memory struct {
+	Revision  int    `json:"revision"`
+	RequestID string `json:"request_id"` // empty for a guardian's
+	Title     string `json:"title"`
+	Body      string `json:"body"`
+}
+
 // Ledger is what one ID has done, oldest first and on the caller's clock. Later
 // events do not change it. Its slices are shared with other readers: do not write to them.
 type Ledger struct {
@@ -75,6 +87,8 @@ type Ledger struct {
 	Calls            []Call        `json:"calls"`
 	Commands         []Record      `json:"commands"`
 	Tables           []TableRecord `json:"tables"`
+	Memories         []Memory      `json:"memories"`
+	PersonaRevision  int           `json:"persona_revision"`
 	Controlled       bool          `json:"controlled"` // the lease is held
 	Releases         int           `json:"releases"`
 	Lapses           int           `json:"lapses"`             // times the lease ran out
@@ -97,7 +111,7 @@ func (s *Sandbox) Ledger(now time.Time, id string) (l Ledger) {
 		a.book.lent = true
 		l = a.book.Ledger
 		l.Offences, l.Calls, l.Commands = slices.Clip(l.Offences), slices.Clip(l.Calls), slices.Clip(l.Commands)
-		l.Tables, l.Controlled = slices.Clip(l.Tables), a.held
+		l.Tables, l.Memories, l.Controlled = slices.Clip(l.Tables), slices.Clip(l.Memories), a.held
 	})
 	return l
 }
@@ -112,7 +126,7 @@ type book struct {
 
 // newBook starts with empty lists, which JSON shows as [] and not as null.
 func newBook() book {
-	return book{Ledger: Ledger{Offences: []Offence{}, Calls: []Call{}, Commands: []Record{}, Tables: []TableRecord{}}, position: map[string]int{}}
+	return book{Ledger: Ledger{Offences: []Offence{}, Calls: []Call{}, Commands: []Record{}, Tables: []TableRecord{}, Memories: []Memory{}}, position: map[string]int{}}
 }
 
 // trim drops the oldest entries, a quarter of keep at a time so that it is seldom done.
