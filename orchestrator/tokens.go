@@ -76,7 +76,10 @@ func (f *Fleet) IssueToken(ctx context.Context, ref string, request resource.New
 
 func (f *Fleet) draftToken(agent *Agent, request resource.NewToken) (token resource.Token, err error) {
 	now := f.Now()
-	token = resource.Token{PublicID: NewID(), CreatedAt: now.UTC(), Verbs: slices.Clone(request.Verbs)}
+	token = resource.Token{PublicID: NewID(), CreatedAt: now.UTC(), Verbs: slices.Clone(request.Verbs), Memories: request.Memories}
+	if token.Memories != "" && !slices.Contains(resource.MemoryAccesses, token.Memories) {
+		return token, resource.Invalid("memories", "must be read or write, or be left out")
+	}
 	if strings.TrimSpace(request.Name) != "" {
 		if token.Name, err = f.labeller(nil)("name", request.Name); err != nil {
 			return token, err

@@ -1,0 +1,42 @@
+package session
+
+import (
+	"cmp"
+
+	"cradle-gateway/clock"
+	"cradle-gateway/cradle"
+)
+
+// OpErrand is a call that is not about the character, such as one for its memories. The session decides
+// only when it may go: it is paced and counted as a poll is, obeys every hold, and takes no control.
+const OpErrand cradle.Op = "errand"
+
+// errand is the wish for such a call.
+func (m *Machine) errand() option {
+	return option{OpErrand, max(cmp.Or(m.orders.ErrandAt, clock.Never), m.errandsFrom), true}
+}
+
+// withErrand puts it among two polls, in the order of how long each has waited, so that neither kind starves the other.
+func (m *Machine) withErrand(first, second option) (option, option, option) {
+	switch errand := m.errand(); {
+	case errand.at < first.at:
+		return errand, first, second
+	case errand.at < second.at:
+		return first, errand, second
+	default:
+		return first, second, errand
+	}
+}
+
+// PutOffErrands offers none before the given time.
+func (m *Machine) PutOffErrands(until clock.Time) { m.errandsFrom = until }
+
+// errandEnded heeds only what concerns every call of the ID. Any other failure is for whoever wanted the errand.
+func (m *Machine) errandEnded(now clock.Time, failure *cradle.Failure) {
+	switch {
+	case failure == nil:
+		m.Hold = Backoff{}
+	case failure.Kind == cradle.BadKey || failure.Kind == cradle.Throttled:
+		m.backOff(now, OpErrand, failure)
+	}
+}
