@@ -47,6 +47,8 @@ func tokensAddCommand() *cobra.Command {
 	cmd.Flags().StringVar(&request.Name, "name", "", "what it is for")
 	cmd.Flags().StringSliceVar(&request.Verbs, "verb", nil, `a verb that it may send; repeat it for more, or pass "" for none (default: all)`)
 	suggest(cmd, "verb", oneOf(cradle.Verbs()...))
+	cmd.Flags().StringVar((*string)(&request.Memories), "memories", "", "grant it the agent's private memories: read, or write (default: neither)")
+	suggest(cmd, "memories", oneOf(resource.MemoryAccesses...))
 	cmd.Flags().Var(&expiresIn, "expires-in", "how long it lasts (default: until it is revoked)")
 	return cmd
 }
