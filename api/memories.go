@@ -47,13 +47,11 @@ type (
 	exportInput struct {
 		agentPath
 		// Revisions are those of one to six memories.
-		Revisions []revisionText `query:"revision"`
+		Revisions []string `query:"revision"`
 		// Format is json for a cradle-companion-return-v1 file, or text to paste into a conversation.
 		Format string `query:"format" enum:"json,text" default:"json"`
 	}
-	// A revisionText is a whole number from 1.
-	revisionText string
-	choiceInput  struct {
+	choiceInput struct {
 		agentPath
 		Body resource.MemoryChoice
 	}

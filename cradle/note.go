@@ -81,15 +81,15 @@ const ActionSave = "save"
 // Save is the body of a POST to the records.
 type Save struct {
 	Action  string `json:"action" enum:"save" example:"save"`
-	AgentID string `json:"agent_id"`
+	AgentID string `json:"agent_id" example:"0b7d2e4a-3f9a-4c0b-8d2e-4a653f9a1c0b"`
 	// RequestID is a UUID, one for each intended save. A retry keeps it, with the same content.
-	RequestID string `json:"request_id"`
+	RequestID string `json:"request_id" example:"6f1c1f0e-8a54-4c57-9a0e-0d5a3f6f2b11"`
 	// ExpectedRevision is the latest record's, as last read.
-	ExpectedRevision int    `json:"expected_revision"`
-	PersonaRevision  int    `json:"persona_revision"`
+	ExpectedRevision int    `json:"expected_revision" example:"0"`
+	PersonaRevision  int    `json:"persona_revision" example:"1"`
 	Title            string `json:"title" example:"A quiet hour"`
 	// Body is a string, which for a companion note holds JSON.
-	Body string `json:"body"`
+	Body string `json:"body" example:"A plain note."`
 	// Simulation must be null.
 	Simulation *json.RawMessage `json:"simulation" presence:"optional"`
 	// Confirmed must be true.

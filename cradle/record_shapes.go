@@ -39,7 +39,7 @@ var (
 )
 
 // foreign are the objects whose revision, title or time is not the record's own.
-var foreign = regexp.MustCompile(`persona|profile|simulation|relationship|chain|anchor|export|^prev|^body$|^envelope$`)
+var foreign = regexp.MustCompile(`persona|profile|simulation|relationship|onchain|anchor|export|^prev|^body$|^envelope$`)
 
 // maxNesting is how many objects deep a field is looked for.
 const maxNesting = 3
@@ -83,6 +83,24 @@ func (ms members) find(spellings fieldName) (object member) {
 		}
 	}
 	return object
+}
+
+// pair finds a field on two sides, under one spelling if they share any.
+func pair(a, b members, spellings fieldName) (member, member) {
+	for _, name := range spellings {
+		if first, second := a.find(fieldName{name}), b.find(fieldName{name}); first.present() && second.present() {
+			return first, second
+		}
+	}
+	return a.find(spellings), b.find(spellings)
+}
+
+// note is whichever member holds a companion note, for a body that goes by another name.
+func (ms members) note() member {
+	if at := slices.IndexFunc(ms, func(m member) bool { return ReadNote(m.text()).Stage != "" }); at >= 0 {
+		return ms[at]
+	}
+	return member{}
 }
 
 // canonical is the longest string that is called so, or else whichever one has the hash.
@@ -155,12 +173,12 @@ func ParseShelf(reply []byte, agentID string) Shelf {
 		envelopes = append(envelopes, reply)
 	}
 	for _, envelope := range envelopes {
-		record := ReadRecord(envelope, agentID)
-		if _, repeated := shelf.Find(record.Revision); record.Revision > 0 && !repeated {
+		if record := ReadRecord(envelope, agentID); record.Revision > 0 {
 			shelf.Records = append(shelf.Records, record)
 		}
 	}
-	slices.SortFunc(shelf.Records, func(a, b Record) int { return cmp.Compare(b.Revision, a.Revision) })
+	slices.SortStableFunc(shelf.Records, func(a, b Record) int { return cmp.Compare(b.Revision, a.Revision) })
+	shelf.Records = slices.CompactFunc(shelf.Records, func(a, b Record) bool { return a.Revision == b.Revision })
 	if shelf.LatestRevision == 0 && len(shelf.Records) > 0 {
 		shelf.LatestRevision = shelf.Records[0].Revision
 	}

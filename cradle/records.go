@@ -128,7 +128,9 @@ func ReadRecord(envelope []byte, agentID string) Record {
 		return outer.find(n)
 	}
 	r.AgentID, r.RequestID, r.At = either(agentName).text(), either(requestName).text(), either(timeName).time()
-	r.Title, r.Body = either(titleName).text(), either(bodyName).text()
+	if r.Title, r.Body = either(titleName).text(), either(bodyName).text(); r.Body == "" {
+		r.Body = inner.note().text()
+	}
 	r.Revision = cmp.Or(outer.find(revisionName).number(), inner.find(revisionName).number())
 	r.Verdict, r.Problem = r.judge(outer, inner, agentID)
 	return r
@@ -148,7 +150,7 @@ func (r *Record) judge(outer, inner members, agentID string) (Verdict, string) {
 		return Mismatch, "its canonical text is of another ID"
 	}
 	for _, c := range comparisons {
-		stated, hashed := outer.find(c.name), inner.find(c.name)
+		stated, hashed := pair(outer, inner, c.name)
 		if stated.present() && hashed.present() {
 			if !c.same(stated, hashed) {
 				return Mismatch, "its " + c.what + " is not the one in its canonical text"

@@ -38,6 +38,7 @@ func TestARecordIsCheckedInAnyShape(t *testing.T) {
 		{`{"meta":{"revision":"3","prevHash":"AB12","timestamp":1799056800000},"canonicalText":TEXT,"recordHash":"sha256:HASH"}`, cradle.Verified, "[]"},
 		{`{"persona":{"revision":9},"canonical":{"format":"v1","text":TEXT,"sha256":"HASH"}}`, cradle.Verified, "[revision previous hash timestamp]"},
 		{`{"revision":3,"payload":TEXT,"record_hash":"HASH","when":1}`, cradle.Verified, "[previous hash timestamp]"},
+		{strings.Replace(flat, `"new"`, `"at":5,"new"`, 1), cradle.Verified, "[]"},
 		{`{"revision":3,"payload":TEXT,"record_hash":"0HASH"}`, cradle.Mismatch, "SHA-256"},
 		{strings.Replace(flat, "3", "4", 1), cradle.Mismatch, "its revision"},
 		{strings.Replace(flat, "ARI", "other", 1), cradle.Mismatch, "its ID"},
@@ -55,6 +56,12 @@ func TestARecordIsCheckedInAnyShape(t *testing.T) {
 		}
 	}
 	require.Contains(t, cradle.ReadRecord(envelope(flat, oddCanonical), "another").Problem, "of another ID")
+}
+
+func TestANoteIsFoundUnderAnotherName(t *testing.T) {
+	note := cradle.Note{Stage: cradle.StageReflection, Summary: "It rained.", Reason: "wet"}
+	record := cradle.ReadRecord(envelope(`{"created_at":1,"at":2,"canonical":TEXT,"record_hash":"HASH"}`, `{"agent_id":"a","at":2,"memory":`+note.Body()+`}`), "a")
+	require.Equal(t, []any{cradle.Verified, note}, []any{record.Verdict, cradle.ReadNote(record.Body)})
 }
 
 func TestOneRevisionIsFoundWhereverItComes(t *testing.T) {

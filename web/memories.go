@@ -71,11 +71,11 @@ func (d *Dashboard) readMemories(c *gin.Context, form url.Values) (outcome, erro
 		_, err := d.services.Memories.List(ctx, agent)
 		return outcome{Notice: "Read from Cradle."}, err
 	}
-	revisions, err := memories.ParseRevisions("revision", []string{strings.TrimSpace(form.Get("revision"))})
-	if err != nil {
-		return outcome{}, err
+	revision, err := wholeNumber(form, "revision")
+	if err != nil || revision == 0 {
+		return outcome{}, resource.Invalid("revision", "must be a whole number from 1")
 	}
-	memory, err := d.services.Memories.Get(ctx, agent, strconv.Itoa(revisions[0]), 0)
+	memory, err := d.services.Memories.Get(ctx, agent, strconv.Itoa(revision), 0)
 	return outcome{Location: templates.MemoriesPath(agent) + "?revision=" + memory.PublicID}, blame(err, "revision", resource.NotFound)
 }
 

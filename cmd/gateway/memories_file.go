@@ -17,9 +17,8 @@ import (
 	"cradle-gateway/resource"
 )
 
-// revisionArguments takes them apart or between commas.
 func revisionArguments(args []string) ([]int, error) {
-	return memories.ParseRevisions("each revision", strings.Fields(strings.ReplaceAll(strings.Join(args, " "), ",", " ")))
+	return memories.ParseRevisions("each revision", args)
 }
 
 func exportMemoriesCommand() *cobra.Command {

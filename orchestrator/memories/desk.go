@@ -101,7 +101,7 @@ func (d *desk) next() (first call) {
 		}
 	}
 	if at := slices.IndexFunc(d.Drafts, (*draft).saving); at >= 0 {
-		consider(d.Drafts[at].next(d.now, d.Saves.At(d.now, 1)))
+		consider(d.Drafts[at].next(d.now, &d.Saves))
 	}
 	if d.Persona != nil {
 		consider(call{kind: personaCall, at: d.Persona.AskedAt, persona: d.Persona.Body})
@@ -134,7 +134,7 @@ func (d *desk) begin(deadline clock.Time) call {
 		}
 	case saveCall:
 		d.Saves.Begin(d.now, deadline)
-		served.Step, served.Doubt, served.Sends, served.DueAt = look, true, served.Sends+1, deadline
+		served.Step, served.Doubt, served.Sends = look, true, served.Sends+1
 	case personaCall: // it is never sent twice
 		d.Persona, d.IdentityAt = nil, d.now
 	case identityCall:

@@ -8,6 +8,7 @@ import (
 
 	"cradle-gateway/clock"
 	"cradle-gateway/cradle"
+	"cradle-gateway/ratelimit"
 	"cradle-gateway/resource"
 )
 
@@ -60,13 +61,13 @@ func (d *draft) saving() bool { return d.Step == look || d.Step == send || d.Ste
 // needsSlot reports whether it waits for one of the minute's saves. Its first look does too, so that the revisions are fresh.
 func (d *draft) needsSlot() bool { return d.Step == send || d.Step == look && !d.Doubt && d.Code == "" }
 
-func (d *draft) next(now, slotAt clock.Time) call {
+func (d *draft) next(now clock.Time, saves *ratelimit.Saves) call {
 	c := call{kind: readCall, at: d.DueAt, draft: *d}
-	if d.needsSlot() && slotAt > now {
+	if slotAt := saves.At(now, 1); d.needsSlot() && slotAt > now {
 		c.at = max(c.at, slotAt)
 	}
 	if d.Step == send {
-		c.kind = saveCall
+		c.kind, c.at = saveCall, max(c.at, saves.OpenUntil) // a save that was cut off may still be on its way
 	} else if d.Step == readBack && d.Strikes%2 == 0 { // every other try looks among the latest instead
 		c.revision = d.Revision
 	}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"cradle-gateway/cradle"
@@ -97,12 +98,13 @@ func revisionOf(id string) (int, bool) {
 	return int(revision), err == nil && revision > 0
 }
 
-// ParseRevisions reads the revisions that a caller lists in a field.
-func ParseRevisions[Text ~string](field string, listed []Text) ([]int, error) {
+// ParseRevisions reads the revisions that a caller lists in a field, apart or between commas.
+func ParseRevisions(field string, listed []string) ([]int, error) {
+	listed = strings.Fields(strings.ReplaceAll(strings.Join(listed, " "), ",", " "))
 	revisions := make([]int, len(listed))
 	for i, text := range listed {
 		var ok bool
-		if revisions[i], ok = revisionOf(string(text)); !ok {
+		if revisions[i], ok = revisionOf(text); !ok {
 			return nil, resource.Invalid(field, "must be a whole number from 1")
 		}
 	}

@@ -1,24 +1,25 @@
 package session
 
 import (
-	"cmp"
-
 	"cradle-gateway/clock"
 	"cradle-gateway/cradle"
 )
 
 // OpErrand is a call that is not about the character, such as one for its memories. The session decides
-// only when it may go: it is paced and counted as a poll is, obeys every hold, and takes no control.
+// only when it may go: it is counted, shares the polls' pace, obeys every hold, and takes no control.
 const OpErrand cradle.Op = "errand"
 
-// errand is the wish for such a call.
-func (m *Machine) errand() option {
-	return option{OpErrand, max(cmp.Or(m.orders.ErrandAt, clock.Never), m.errandsFrom), true}
+// errand is the wish for such a call. While under a fifth of the minute's requests are spent it need not be paced, so that a person does not wait.
+func (m *Machine) errand(now clock.Time) option {
+	if m.orders.ErrandAt == 0 {
+		return option{op: OpErrand, at: clock.Never}
+	}
+	return option{OpErrand, max(m.orders.ErrandAt, m.errandsFrom), m.Budget.Requests.Used(now) >= m.orders.Limits.RequestsPerMinute/5}
 }
 
 // withErrand puts it among two polls, in the order of how long each has waited, so that neither kind starves the other.
-func (m *Machine) withErrand(first, second option) (option, option, option) {
-	switch errand := m.errand(); {
+func (m *Machine) withErrand(now clock.Time, first, second option) (option, option, option) {
+	switch errand := m.errand(now); {
 	case errand.at < first.at:
 		return errand, first, second
 	case errand.at < second.at:

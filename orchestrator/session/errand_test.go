@@ -42,6 +42,7 @@ func TestErrandsStayWithinTheRequestsAndTakeNoControl(t *testing.T) {
 			}
 		}
 		require.Greater(t, ops[session.OpErrand], 300)
+		require.Less(t, calls[14].Sub(begin), 2*time.Second, "five saves in a row need not wait")
 		require.Equal(t, watched, ops[cradle.OpObserve] > 60, "%v", ops)
 		require.Equal(t, watched, len(ops) > 1 || m.ControlUntil(now) != 0, "%v", ops)
 	}
