@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -136,8 +137,10 @@ func (m member) text() (text string) {
 }
 
 func (m member) number() int {
-	n, _ := strconv.Atoi(m.text()) // anything else counts as missing
-	return max(n, 0)
+	if n, err := strconv.ParseFloat(m.text(), 64); err == nil && n > 0 && n < 1e9 && n == math.Trunc(n) {
+		return int(n)
+	}
+	return 0
 }
 
 func (m member) time() (at Timestamp) {

@@ -170,15 +170,17 @@ var comparisons = []struct {
 	expected bool
 }{
 	{"ID", agentName, func(a, b member) bool { return strings.EqualFold(a.text(), b.text()) }, false},
-	{"revision", revisionName, sameText, true},
+	{"revision", revisionName, sameNumber, true},
 	{"previous hash", previousName, func(a, b member) bool { return bareHash(a.text()) == bareHash(b.text()) }, true},
 	{"timestamp", timeName, func(a, b member) bool { return sameText(a, b) || a.time() != 0 && a.time() == b.time() }, true},
-	{"persona revision", personaRevisionName, sameText, false},
+	{"persona revision", personaRevisionName, sameNumber, false},
 	{"title", titleName, sameText, false},
 	{"body", bodyName, func(a, b member) bool { return ReadNote(a.text()) == ReadNote(b.text()) }, false},
 }
 
 func sameText(a, b member) bool { return a.text() == b.text() }
+
+func sameNumber(a, b member) bool { return a.number() == b.number() }
 
 // Says reports whether the record has this title and body, however Cradle spaced the body's JSON.
 func (r Record) Says(title, body string) bool {

@@ -115,6 +115,7 @@ func TestAReturnFileAsPeopleSaveIt(t *testing.T) {
 	require.NoError(t, json.Unmarshal(file, &parsed))
 	for name, variant := range map[string][]byte{
 		"CRLF": bytes.ReplaceAll(indented.Bytes(), []byte("\n"), []byte("\r\n")), "a BOM": append([]byte("\uFEFF"), file...), "UTF-16": utf16,
+		"3.0 for 3":                  []byte(strings.NewReplacer("[3]", "[3.0]", `"revision":3`, `"revision":3.0`).Replace(string(file))),
 		"one capsule, encoded again": cradle.Encode(parsed.Memories[0]),
 	} {
 		require.True(t, passes(variant), name)
