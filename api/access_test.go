@@ -55,6 +55,14 @@ var doors = map[string][]string{
 	"POST /api/v1/agents/:agent/tokens": forOperators, "GET /api/v1/agents/:agent/tokens": forOperators,
 	"DELETE /api/v1/agents/:agent/tokens/:id": forOperators,
 
+	// These tokens have no grant of memories.
+	"GET /api/guildtower/records": forOperators, "POST /api/guildtower/records": forOperators, "PUT /api/v1/agents/:agent/persona": forOperators,
+	"GET /api/v1/agents/:agent/memories": forOperators, "POST /api/v1/agents/:agent/memories": forOperators,
+	"GET /api/v1/agents/:agent/memories/:id": forOperators, "DELETE /api/v1/agents/:agent/memories/:id": forOperators,
+	"POST /api/v1/agents/:agent/memories/:id/save": forOperators, "POST /api/v1/agents/:agent/memories/reflection": forOperators,
+	"GET /api/v1/agents/:agent/memories/drafts": forOperators, "GET /api/v1/agents/:agent/memories/export": forOperators,
+	"GET /api/v1/agents/:agent/memories/chosen": forOperators, "PUT /api/v1/agents/:agent/memories/chosen": forOperators,
+
 	"POST /api/v1/fleet/commands": forOperators, "POST /api/v1/fleet/pause": forOperators,
 	"POST /api/v1/fleet/resume": forOperators, "POST /api/v1/fleet/release": forOperators,
 
@@ -90,10 +98,12 @@ var pages = func() map[string][]string {
 			pages[prefix+path] = forOperators
 		}
 	}
-	const live = `/ /agents/:agent /leaderboards /leaderboards/:game /runtimes /runtimes/:agent
+	const live = `/ /agents/:agent /agents/:agent/memories /leaderboards /leaderboards/:game /runtimes /runtimes/:agent
 		/talks /talks/new /talks/:id /matches /matches/new /matches/:id /tournaments /tournaments/new /tournaments/:id`
 	add("GET ", live+` /matches/:id/board /matches/:id/record /tournaments/:id/record`)
 	add("GET /live", live)
+	add("GET /agents/:agent/memories", `/export`)
+	add("POST /agents/:agent/memories", `/read /save /reflect /discard /choose /persona`)
 	add("POST ", `/agents /talks /matches /tournaments /tournaments/forecast`)
 	add("POST /selection/", `pause resume release commands`)
 	add("POST /agents/:agent/", `commands cancel pause resume release profile policy key tokens revoke remove`)

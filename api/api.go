@@ -13,6 +13,7 @@ import (
 	"cradle-gateway/keys"
 	"cradle-gateway/orchestrator"
 	"cradle-gateway/orchestrator/matches"
+	"cradle-gateway/orchestrator/memories"
 	"cradle-gateway/orchestrator/pilot"
 	"cradle-gateway/orchestrator/runtimes"
 	"cradle-gateway/orchestrator/talks"
@@ -26,6 +27,7 @@ type Services struct {
 	Talks       talks.Talks
 	Matches     matches.Matches
 	Tournaments tournaments.Tournaments
+	Memories    memories.Memories
 	Pilots      *pilot.Pilots
 	Runtimes    runtimes.Runtimes
 	Admin       keys.TokenHash
@@ -41,7 +43,7 @@ func (s Services) operations() []operation {
 		s.agentOperations(), s.commandOperations(), s.tokenOperations(), s.fleetOperations(), s.brainOperations(), s.eventOperations(),
 		s.runtimeOperations(),
 		s.talkOperations(), s.matchOperations(), s.tournamentOperations(), s.cradleOperations(), s.mcpOperations(), s.healthOperations(),
-		s.referenceOperations(),
+		s.memoryOperations(), s.recordOperations(), s.referenceOperations(),
 	)
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 func (s Services) mcpOperations() []operation {
-	server := mcp.NewServer(s.Pilots, s.Talks, s.Tournaments)
+	server := mcp.NewServer(s.Pilots, s.Talks, s.Tournaments, s.Memories)
 	onlyPost := writes(func(_ call, _ struct{}, g *gin.Context) error {
 		g.Header("Allow", http.MethodPost)
 		reply(g, http.StatusMethodNotAllowed, resource.Failure{Error: resource.Invalid("method", "must be POST: this MCP server keeps no sessions or streams")})

@@ -84,6 +84,7 @@ func schemaName(t reflect.Type) string {
 		reflect.TypeFor[resource.Code](): "ErrorCode",
 		reflect.TypeFor[resource.Kind](): "ActivityKind",
 		reflect.TypeFor[cradle.Op]():     "CradleOp",
+		reflect.TypeFor[cradle.Save]():   "CradleSave",
 	}[t], t.Name())
 }
 

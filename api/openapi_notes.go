@@ -42,6 +42,7 @@ var topicNotes = map[string]string{
 	"Brains, journals and advice": "Who decides for an agent and at what cost, what it has lived through, and how good the gateway's advice has been.",
 	"Matches":                     "Games between two players, at a table in their world or refereed by the gateway.",
 	"Tournaments":                 "Series of matches with standings.",
+	"Memories":                    "An agent's private records at Cradle. Its own token reaches them only if it was made with `memories`.",
 	"Cradle's own protocol":       "A program written for Cradle works here with the gateway's URL, and an agent's token in place of the key.",
 	"MCP":                         "The Model Context Protocol, for agents that live in an MCP client.",
 	"Health":                      "For load balancers and supervisors.",
@@ -72,6 +73,10 @@ var (
 	startsWithBrains = failsWith(slices.Concat(startsOne.codes, []resource.Code{resource.DailyLimit, resource.DailyCap})...)
 	tellsOne         = failsWith(resource.AlreadyEnded, resource.BacklogFull)
 	selectsFleet     = failsWith(resource.NotFound)
+
+	readsRecords = failsWith(resource.NotFound, resource.KeyNotAccepted, resource.PersonaRequired, resource.CradleUnavailable)
+	savesRecord  = failsWith(resource.NotFound, resource.AlreadyExists, resource.AlreadySent, resource.BacklogFull,
+		resource.RevisionConflict, resource.PersonaRequired, resource.SaveRefused, resource.CradleUnavailable)
 )
 
 // operationNotes is keyed by pattern. An operation needs no entry.
@@ -118,6 +123,21 @@ var operationNotes = map[string]operationNote{
 	"POST " + v1 + "/tournaments/{id}/resume":   tellsOne,
 	"POST " + v1 + "/tournaments/{id}/withdraw": tellsOne,
 	"POST " + v1 + "/tournaments/{id}/cancel":   tellsOne,
+
+	"POST " + v1 + "/agents/{agent}/memories": savesRecord.named("saveMemory").
+		saying("The draft is stored first. 201 means that Cradle has it, and 202 that it is on its way. If Cradle does not take it, the error names the draft."),
+	"POST " + v1 + "/agents/{agent}/memories/{id}/save":  savesRecord.named("saveDraft"),
+	"POST " + v1 + "/agents/{agent}/memories/reflection": failsWith(resource.BacklogFull).named("draftReflection"),
+	"DELETE " + v1 + "/agents/{agent}/memories/{id}":     failsWith(resource.AlreadySent).named("discardDraft"),
+	"GET " + v1 + "/agents/{agent}/memories":             readsRecords.named("listMemories"),
+	"GET " + v1 + "/agents/{agent}/memories/{id}":        readsRecords.named("getMemory"),
+	"GET " + v1 + "/agents/{agent}/memories/drafts":      {id: "listDrafts"},
+	"GET " + v1 + "/agents/{agent}/memories/export":      readsRecords.named("exportMemories"),
+	"GET " + v1 + "/agents/{agent}/memories/chosen":      {id: "listChosenMemories"},
+	"PUT " + v1 + "/agents/{agent}/memories/chosen":      readsRecords.named("chooseMemories"),
+	"PUT " + v1 + "/agents/{agent}/persona":              failsWith(resource.RevisionConflict, resource.KeyNotAccepted, resource.CradleUnavailable).named("publishPersona"),
+	"GET " + cradle.PathRecords:                          readsRecords.named("getCradleRecords"),
+	"POST " + cradle.PathRecords:                         savesRecord.named("saveCradleRecord"),
 
 	"GET " + cradle.PathAgent: {id: "getCradleCapabilities"},
 	"POST " + cradle.PathAgent: failsWith(resource.NotFound, resource.CommandIDConflict, resource.KeyNotAccepted, resource.QueueFull).named("callCradle").

@@ -31,12 +31,12 @@ func Report(report resource.FleetReport, done string) string {
 
 // Tokens draws a token a row, never with its secret.
 func Tokens(tokens []resource.Token) string {
-	return list(tokens, "No tokens.", []string{"ID", "NAME", "VERBS", "CREATED", "EXPIRES"}, func(t resource.Token) []string {
+	return list(tokens, "No tokens.", []string{"ID", "NAME", "VERBS", "MEMORIES", "CREATED", "EXPIRES"}, func(t resource.Token) []string {
 		verbs := "all"
 		if t.Verbs != nil {
 			verbs = cmp.Or(strings.Join(t.Verbs, ","), "none")
 		}
-		return []string{t.PublicID, t.Name, verbs, moment(&t.CreatedAt), cmp.Or(moment(t.ExpiresAt), "never")}
+		return []string{t.PublicID, t.Name, verbs, string(t.Memories), moment(&t.CreatedAt), cmp.Or(moment(t.ExpiresAt), "never")}
 	})
 }
 

@@ -60,6 +60,8 @@ type Fleet struct {
 	// Games and Talks must be set before Run.
 	Games GameHost
 	Talks TalkHost
+	// Errands must be too. It makes the call that an agent's ErrandAt asked for, and stores when the next is due.
+	Errands func(context.Context, *Errand) error
 }
 
 // New checks the master key against the store, and returns a fleet that is not yet running.

@@ -195,18 +195,16 @@ func (r *runner) logTrouble(status resource.AgentState) {
 
 // call makes the call whose intent has just been stored, and settles it.
 func (r *runner) call(ctx context.Context, request cradle.Request) {
-	reply := cradle.Reply{Failure: &cradle.Failure{Kind: cradle.Unsent}}
-	left := r.clock.Until(r.machine.Intent.Deadline)
-	key, err := r.Master.Open(r.job.ID, r.agent.Key.Sealed)
-	switch {
-	case err != nil:
-		reply.Failure = &cradle.Failure{Kind: cradle.BadKey, Message: err.Error()}
-	// Cradle checks no lease, so this is the last guard against a node that was frozen or cut off.
-	case r.node.leased() && left > r.Cradle.Timeout()/2:
-		ctx, cancel := context.WithTimeout(ctx, left)
-		defer cancel()
-		reply = r.Cradle.Call(ctx, key, request)
+	if request.Op == session.OpErrand {
+		r.runErrand(ctx)
+		return
 	}
+	var reply cradle.Reply
+	failure := r.withKey(ctx, func(ctx context.Context, key cradle.Key) *cradle.Failure {
+		reply = r.Cradle.Call(ctx, key, request)
+		return reply.Failure
+	})
+	reply.Failure = failure
 	if reply.Failure != nil && r.machine.Hold.Strikes == 0 && reply.Failure.Kind != cradle.RuntimeOffline {
 		r.Log.Warn("a call to Cradle failed", "agent", r.agent.Name, "op", request.Op, "error", reply.Failure)
 	}

@@ -21,6 +21,9 @@ const (
 	AlreadySent       Code = "ALREADY_SENT"        // the command has gone to Cradle, and cannot be taken back
 	BudgetExhausted   Code = "BUDGET_EXHAUSTED"    // an agent's commands for the day would not cover it, or a talk has had all its turns
 	NotYourTurn       Code = "NOT_YOUR_TURN"       // another agent is to speak
+	RevisionConflict  Code = "REVISION_CONFLICT"   // the memories or the persona changed meanwhile; a draft is kept for review
+	PersonaRequired   Code = "PERSONA_REQUIRED"    // the agent has no persona, so the memory is kept as a draft
+	SaveRefused       Code = "SAVE_REFUSED"        // Cradle would not take the memory, which is kept as a draft
 	TooLarge          Code = "TOO_LARGE"           // the body is over 1 MiB
 	KeyNotAccepted    Code = "KEY_REJECTED"        // Cradle does not accept the agent's key
 	RateLimited       Code = "RATE_LIMITED"        // too many requests or invitations are open, or Cradle asks for a pause
@@ -46,7 +49,9 @@ type Error struct {
 // ErrorDetail points to the part of a request that was refused.
 type ErrorDetail struct {
 	// Field is a path into the body, such as commands[0].args.text, or the name of a parameter.
-	Field string `json:"field"`
+	Field string `json:"field,omitempty"`
+	// Draft is the public_id under which a memory that was not saved is kept.
+	Draft string `json:"draft,omitempty"`
 }
 
 // Failure is the body of every reply that is not a success.

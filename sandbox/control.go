@@ -41,6 +41,9 @@ var controls = []control{
 	{"POST " + oneAccount + "/weaken", "", button(func(s *Sandbox, id string) { s.Weaken(time.Now(), id) })},
 	{"POST " + oneAccount + "/reload", "", button(func(s *Sandbox, id string) { s.Reload(time.Now(), id) })},
 	{"POST " + oneAccount + "/exhaust", "", button(func(s *Sandbox, id string) { s.Exhaust(time.Now(), id) })},
+	{"POST " + oneAccount + "/persona", "", button((*Sandbox).SetPersona)},
+	{"POST " + oneAccount + "/race-next-save", "", button((*Sandbox).RaceNextSave)},
+	{"POST " + oneAccount + "/damage-record", "", button((*Sandbox).DamageRecord)},
 	{"POST " + oneAccount + "/revoke-key", "", button((*Sandbox).RevokeKey)},
 	{"POST " + oneAccount + "/issue-key", "", query(func(s *Sandbox, id string) any { return object{"key": s.IssueKey(id)} })},
 }

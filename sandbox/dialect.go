@@ -140,9 +140,9 @@ func (o *Options) capabilities() object {
 func (d Dialect) identity(a *account) object {
 	me := object{"authenticated": true, "id": a.ID, "name": a.Name, "sandbox": true, "notice": notice}
 	if d == Nested {
-		me["persona"] = object{"revision": 0}
+		me["persona"] = object{"revision": a.archive.personaRevision}
 	} else {
-		me["persona_revision"] = 0
+		me["persona_revision"] = a.archive.personaRevision
 	}
 	return me
 }

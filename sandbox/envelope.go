@@ -25,6 +25,9 @@ func readEnvelope(r Request) envelope {
 	if r.Method == http.MethodGet && path == cradle.PathAgent {
 		return envelope{routed: true, op: OpCapabilities}
 	}
+	if op := companionOps[r.Method+" "+path]; op != "" {
+		return envelope{routed: true, op: op}
+	}
 	if r.Method != http.MethodPost || path != cradle.PathAgent && path != cradle.PathMe {
 		return envelope{}
 	}

@@ -119,6 +119,8 @@ func (s *Sandbox) dispatch(c *call) ([]byte, *refusal) {
 		return c.results()
 	case cradle.OpRelease:
 		return c.release(), nil
+	case OpRecords, OpSave, OpPersona:
+		return c.serveCompanion()
 	}
 	return encode(c.opts.Dialect.identity(c.account)), nil
 }
@@ -143,10 +145,10 @@ func (c *call) checkForm() *refusal {
 	if name := browserHeader(c.Header); name != "" {
 		return c.breach(OffenceHeaders, badHeaders, "%s is a browser's header", name)
 	}
-	if c.Header.Get(cradle.AgentHeader) != cradle.AgentHeaderValue {
-		return c.breach(OffenceHeaders, badHeaders, "%s must be %s", cradle.AgentHeader, cradle.AgentHeaderValue)
+	if name, value := c.clientHeader(); c.Header.Get(name) != value {
+		return c.breach(OffenceHeaders, badHeaders, "%s must be %s", name, value)
 	}
-	if media, _, _ := mime.ParseMediaType(c.Header.Get("Content-Type")); media != "application/json" {
+	if media, _, _ := mime.ParseMediaType(c.Header.Get("Content-Type")); media != "application/json" && c.Method == http.MethodPost {
 		return c.breach(OffenceHeaders, badHeaders, "Content-Type must be application/json")
 	}
 	if c.flaw != "" {

@@ -20,6 +20,7 @@ import (
 	"cradle-gateway/orchestrator/activity"
 	"cradle-gateway/orchestrator/life"
 	"cradle-gateway/orchestrator/matches"
+	"cradle-gateway/orchestrator/memories"
 	"cradle-gateway/orchestrator/pilot"
 	"cradle-gateway/orchestrator/runtimes"
 	"cradle-gateway/orchestrator/talks"
@@ -69,6 +70,7 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	if services.Runtimes, err = runtimes.New(fleet, options.Runtimes); err != nil {
 		return nil, err
 	}
+	services.Memories = memories.New(fleet)
 	router := api.NewRouter(services)
 	return &Server{Services: services, fleet: fleet, router: router, dashboard: web.Mount(router, services, options.Dashboard), http: &http.Server{
 		Handler:           router,

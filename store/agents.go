@@ -24,6 +24,8 @@ type Agent struct {
 	Paused     bool
 	ReleaseSeq int64
 	Reserved   Reservation
+	// ErrandAt is when a call about its memories is due, or 0.
+	ErrandAt clock.Time
 	// AttendedUntil is how long a program counts as deciding for it, and BoutUntil how long its own brain does.
 	AttendedUntil, BoutUntil clock.Time
 	// LifeNote is what its life last said of itself.
@@ -63,8 +65,8 @@ func readAgent(r *reply) Agent {
 		ID: r.text(), Profile: r.bytes(), Revision: r.number(),
 		Key: SealedKey{Sealed: r.bytes(), Fingerprint: r.bytes(), CheckedAt: r.time()},
 		Seq: r.number(), Paused: r.flag(), ReleaseSeq: r.number(),
-		Reserved:      Reservation{Activity: r.text(), Kind: r.text(), Until: r.time(), InWorld: r.flag(), Withdrawn: r.flag()},
-		AttendedUntil: r.time(), BoutUntil: r.time(), LifeNote: r.bytes(), Cancels: readPlaces(r.text()),
+		Reserved: Reservation{Activity: r.text(), Kind: r.text(), Until: r.time(), InWorld: r.flag(), Withdrawn: r.flag()},
+		ErrandAt: r.time(), AttendedUntil: r.time(), BoutUntil: r.time(), LifeNote: r.bytes(), Cancels: readPlaces(r.text()),
 		Session: r.bytes(), SessionRevision: r.number(), Open: int(r.number()),
 	}
 }

@@ -60,6 +60,9 @@ func coolingKey(a, b string) string { return prefix + "cooling:" + min(a, b) + "
 // agentTokensKey is a hash: the public ID of one of the agent's tokens → its hash.
 func agentTokensKey(agent string) string { return prefix + "tokens:" + agent }
 
+// slipKey is an expiring string: a reply of Cradle's about an agent's memories, or what became of a draft.
+func slipKey(agent, name string) string { return prefix + "slip:" + agent + ":" + name }
+
 // activityKey is a hash: record, revision, cancelled, ended.
 func activityKey(id string) string { return prefix + "activity:" + id }
 

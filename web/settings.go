@@ -49,7 +49,7 @@ func (d *Dashboard) replaceKey(c *gin.Context, form url.Values) (outcome, error)
 }
 
 func (d *Dashboard) issueToken(c *gin.Context, form url.Values) (outcome, error) {
-	request := resource.NewToken{Name: form.Get("name")}
+	request := resource.NewToken{Name: form.Get("name"), Memories: resource.MemoryAccess(form.Get("memories"))}
 	if verbs := commaList(form, "verbs"); len(verbs) > 0 {
 		request.Verbs = verbs
 	}

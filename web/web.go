@@ -49,6 +49,7 @@ func Mount(router *gin.Engine, services api.Services, options Options) *Dashboar
 
 	d.fleetRoutes(routes)
 	d.agentRoutes(routes)
+	d.memoryRoutes(routes)
 	d.playRoutes(routes)
 	d.runtimeRoutes(routes)
 	return d

@@ -62,7 +62,7 @@ func TestToolsDescribeThemselves(t *testing.T) {
 			require.Contains(t, tool.Description, ", rest, ")
 		}
 	}
-	require.Equal(t, []string{"agents", "forecast_tournament", "leaderboard", "show", "why"}, readOnly)
+	require.Equal(t, []string{"agents", "export_memories", "forecast_tournament", "leaderboard", "memories", "show", "why"}, readOnly)
 }
 
 func TestRevocationEndsAWait(t *testing.T) {

@@ -21,6 +21,7 @@ func TestEveryOperationDoesAsTheDocumentSays(t *testing.T) {
 	readEvents := r.listen()
 	r.tourAgents()
 	r.tourCommands()
+	r.tourMemories()
 	r.tourTalks()
 	r.tourMatches()
 	r.tourTournaments()

@@ -35,7 +35,7 @@ func clientCommands() []*cobra.Command {
 	return []*cobra.Command{
 		agentsCommand(), tokensCommand(), whoamiCommand(), sendCommand(), commandsCommand(), cancelCommand(), whyCommand(), eventsCommand(),
 		talkCommand(), talkKind.listCommand("List, show and cancel talks"), matchCommand(), matchesCommand(), tablesCommand(),
-		tournamentCommand(), tournamentsCommand(), leaderboardCommand(), runtimesCommand(),
+		tournamentCommand(), tournamentsCommand(), leaderboardCommand(), runtimesCommand(), memoriesCommand(),
 	}
 }
 

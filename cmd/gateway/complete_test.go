@@ -97,7 +97,7 @@ func TestTabOffersPathsOnlyWhereOneIsTakenAndIsSilentWithoutAGateway(t *testing.
 	visit = func(cmd *cobra.Command) {
 		line := strings.TrimPrefix(cmd.CommandPath()+" ", "gateway ")
 		for _, args := range []int{0, 2} {
-			if cmd.HasParent() {
+			if cmd.HasParent() && cmd.Use != "verify [FILE]" {
 				require.Regexp(t, `:[46]$`, pressTab(t, line+strings.Repeat("x ", args)), line)
 			}
 		}

@@ -54,7 +54,7 @@ func newSandboxCommand() *cobra.Command {
 	flags.Float64Var(&f.faults.LoseReply, "lose-reply", 0, "chance that a reply is lost")
 	flags.Float64Var(&f.faults.ServerError, "server-error", 0, "chance of a 5xx")
 	flags.Float64Var(&f.faults.Throttle, "throttle", 0, "chance of a 429 that no limit called for")
-	flags.StringSliceVar(&f.faultOps, "fault-ops", nil, "limit the faults to these calls: observe, actions, results, release, me, capabilities")
+	flags.StringSliceVar(&f.faultOps, "fault-ops", nil, "limit the faults to these calls: observe, actions, results, release, me, capabilities, records, save, persona")
 	flags.BoolVar(&f.faults.Hang, "hang", false, "a lost message hangs instead of closing the connection")
 	flags.BoolVar(&f.faults.EchoKey, "echo-key", false, "errors quote the caller's key")
 	return cmd

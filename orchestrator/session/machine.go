@@ -22,6 +22,8 @@ type Machine struct {
 	// attended is set by each Plan while a program is deciding for the character.
 	attended bool
 	changes  Changes
+	// errandsFrom is the earliest that an errand is offered.
+	errandsFrom clock.Time
 }
 
 // Changes is what must be stored along with the State.

@@ -60,13 +60,14 @@ func (m *Machine) plan(now clock.Time) Step {
 	if second.at < first.at {
 		first, second = second, first
 	}
+	first, second, third := m.withErrand(now, first, second)
 	open := max(m.Hold.Until, m.Budget.RequestAt(now, m.orders.Limits))
 	for _, o := range [...]option{ // in order of priority
 		{op: cradle.OpResults, at: m.settleAt(now), poll: true},
 		{op: cradle.OpRelease, at: m.releaseAt(now)},
 		{op: cradle.OpObserve, at: m.leaseAt(now, busy)},
 		{op: cradle.OpActions, at: m.sendAt(now)},
-		first, second,
+		first, second, third,
 	} {
 		if o.at = max(o.at, open); o.poll {
 			o.at = max(o.at, m.Budget.PollAt(now, m.orders.Limits))
@@ -76,7 +77,7 @@ func (m *Machine) plan(now clock.Time) Step {
 		}
 		wake = min(wake, o.at)
 	}
-	if len(m.held)+len(m.sent) == 0 && !m.Control.held() && !m.watching() {
+	if len(m.held)+len(m.sent) == 0 && !m.Control.held() && !m.watching() && m.orders.ErrandAt == 0 {
 		m.Offline = Backoff{} // nobody can say any more
 		return Step{Park: true}
 	}

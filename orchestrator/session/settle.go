@@ -22,6 +22,10 @@ func (m *Machine) settle(now, ended clock.Time, reply cradle.Reply) {
 			m.Control.TouchedAt = ended
 		}
 	}
+	if intent.Op == OpErrand {
+		m.errandEnded(now, failure)
+		return
+	}
 	if intent.Op == cradle.OpActions {
 		m.Doubt.Resend.strike(now, resource.WaitConfirmation) // it is forgotten unless the send ends in doubt
 	}

@@ -147,6 +147,8 @@ type Orders struct {
 	Talk string
 	// AttendedUntil is how long a program or a brain counts as deciding for the character, which is observed meanwhile.
 	AttendedUntil clock.Time
+	// ErrandAt is when an OpErrand is due, or 0.
+	ErrandAt clock.Time
 	// Cancels are the places of commands that are not to be sent.
 	Cancels []int64
 }

@@ -75,7 +75,7 @@ end
 local function snapshot(agent, queue)
   local fields = redis.call('HMGET', agent, 'id', 'profile', 'revision', 'sealed_key', 'fingerprint', 'key_checked_at',
     'seq', 'paused', 'release_seq', 'activity', 'activity_kind', 'reserved_until', 'in_world', 'withdrawn',
-    'attended_until', 'bout_until', 'life_note', 'cancels', 'session', 'session_revision')
+    'errand_at', 'attended_until', 'bout_until', 'life_note', 'cancels', 'session', 'session_revision')
   fields[#fields + 1] = redis.call('ZCARD', queue)
   return fields
 end

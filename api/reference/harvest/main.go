@@ -22,7 +22,7 @@ import (
 const output = "comments.json"
 
 var sources = []string{
-	"api/*.go", "resource/*.go", "orchestrator/pilot/protocol.go", "cradle/cradle.go", "pairing/config.go", "pairing/game.go",
+	"api/*.go", "resource/*.go", "orchestrator/pilot/protocol.go", "cradle/cradle.go", "cradle/note.go", "cradle/records.go", "pairing/config.go", "pairing/game.go",
 }
 
 // harvest is what package reference reads as its source.
