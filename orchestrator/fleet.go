@@ -60,6 +60,10 @@ type Fleet struct {
 	// Games and Talks must be set before Run.
 	Games GameHost
 	Talks TalkHost
+	// ChosenMemories gives those that an agent's model brain may be shown. It too must be set before Run.
+	ChosenMemories func(ctx context.Context, agent string) ([]string, error)
+	// Errands must be too. It makes the call that an agent's ErrandAt asked for, and stores when the next is due.
+	Errands func(context.Context, *Errand) error
 }
 
 // New checks the master key against the store, and returns a fleet that is not yet running.

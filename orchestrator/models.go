@@ -54,6 +54,9 @@ func (f *Fleet) Self(agent *Agent, percent int) mind.Self {
 
 func (f *Fleet) recall(ctx context.Context, agent string) (past mind.Recollection, _ error) {
 	entries, err := f.LatestEntries(ctx, agent, "", recalledEntries)
+	if err == nil {
+		past.Memories, err = f.ChosenMemories(ctx, agent)
+	}
 	for _, entry := range entries {
 		past.Journal = append(past.Journal, entry.At.UTC().Format("Jan 2 15:04 ")+entry.Sentence())
 	}

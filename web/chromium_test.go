@@ -135,7 +135,9 @@ func (b browser) accessible() {
 	b.resize(1280, 900)
 }
 
-func element(selector string) string { return "document.querySelector(" + strconv.Quote(selector) + ")" }
+func element(selector string) string {
+	return "document.querySelector(" + strconv.Quote(selector) + ")"
+}
 
 func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
@@ -189,4 +191,3 @@ func (b browser) complaints() func() []string {
 		return texts
 	}
 }
-

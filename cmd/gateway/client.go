@@ -36,7 +36,7 @@ func clientCommands() []*cobra.Command {
 		agentsCommand(), tokensCommand(), whoamiCommand(), sendCommand(), commandsCommand(), cancelCommand(), whyCommand(), eventsCommand(),
 		talkCommand(), talksCommand(), matchCommand(), matchesCommand(), tablesCommand(),
 		tournamentCommand(), tournamentsCommand(), leaderboardCommand(), runtimesCommand(),
-		brainsCommand(), journalCommand(), adviceCommand(), usageCommand(),
+		brainsCommand(), journalCommand(), adviceCommand(), usageCommand(), memoriesCommand(),
 	}
 }
 
