@@ -98,7 +98,7 @@ var pages = func() map[string][]string {
 			pages[prefix+path] = forOperators
 		}
 	}
-	const live = `/ /agents/:agent /agents/:agent/memories /leaderboards /leaderboards/:game /runtimes /runtimes/:agent
+	const live = `/ /agents/:agent /agents/:agent/journal /agents/:agent/memories /brains /leaderboards /leaderboards/:game /runtimes /runtimes/:agent
 		/talks /talks/new /talks/:id /matches /matches/new /matches/:id /tournaments /tournaments/new /tournaments/:id`
 	add("GET ", live+` /matches/:id/board /matches/:id/record /tournaments/:id/record`)
 	add("GET /live", live)
@@ -107,7 +107,7 @@ var pages = func() map[string][]string {
 	add("POST ", `/agents /talks /matches /tournaments /tournaments/forecast`)
 	add("POST /selection/", `pause resume release commands`)
 	add("POST /agents/:agent/", `commands cancel pause resume release profile policy key tokens revoke remove`)
-	add("POST /talks/:id/", `cancel`)
+	add("POST /talks/:id/", `cancel accept decline lines`)
 	add("POST /matches/:id/", `cancel accept decline resign take-seat leave-seat move`)
 	add("POST /tournaments/:id/", `cancel pause resume withdraw`)
 	add("POST ", `/runtimes /runtimes/:agent /runtimes/:agent/move`)

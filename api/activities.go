@@ -81,16 +81,20 @@ func (s Services) download(prepare func(ctx context.Context, id, format string) 
 	}
 	return writes(func(c call, in recordInput, g *gin.Context) error {
 		record, err := prepare(c, in.ID, in.Format)
-		if err != nil {
-			return err
+		if err == nil {
+			s.SendRecord(g, in.ID, record)
 		}
-		keepPrivate(g)
-		g.Header("Content-Type", recordTypes[record.Format]+"; charset=utf-8")
-		g.Header("Content-Disposition", fmt.Sprintf(`attachment; filename="%s.%s"`, in.ID, record.Format))
-		if err := record.Write(g.Writer); err != nil {
-			_, _ = s.Explain(g, err)    // for the log
-			panic(http.ErrAbortHandler) // a cut connection is the only way left to say that the file is not whole
-		}
-		return nil
+		return err
 	}, outputs...)
+}
+
+// SendRecord answers with the record of the activity that has this ID, as a file.
+func (s Services) SendRecord(g *gin.Context, id string, record matches.Record) {
+	keepPrivate(g)
+	g.Header("Content-Type", recordTypes[record.Format]+"; charset=utf-8")
+	g.Header("Content-Disposition", fmt.Sprintf(`attachment; filename="%s.%s"`, id, record.Format))
+	if err := record.Write(g.Writer); err != nil {
+		_, _ = s.Explain(g, err)    // for the log
+		panic(http.ErrAbortHandler) // a cut connection is the only way left to say that the file is not whole
+	}
 }

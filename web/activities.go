@@ -10,7 +10,6 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"cradle-gateway/api"
-	"cradle-gateway/orchestrator"
 	"cradle-gateway/resource"
 	"cradle-gateway/web/templates"
 )
@@ -117,18 +116,6 @@ func (d *Dashboard) inspecting(
 		}
 		return draw(ctx, visit)
 	}
-}
-
-func (d *Dashboard) talkPage(c *gin.Context, v visitor) (page, error) {
-	id := api.Param(c, "id")
-	talk, err := d.services.Talks.Get(c.Request.Context(), id, 0)
-	return page{
-		title: strings.Join(talk.Agents, " and "), assets: playAssets(), topics: []orchestrator.Topic{orchestrator.ActivityTopic(id)},
-		draw: d.inspecting(resource.Talks, id, visitOf(c, v), func(ctx context.Context, visit templates.Visit) (templ.Component, error) {
-			talk, err := d.services.Talks.Get(ctx, id, 0)
-			return templates.TalkPage(talk, visit), err
-		}),
-	}, err
 }
 
 // latestOf finds the activity that holds an agent, or else its newest among the fleet's latest. There may be none.

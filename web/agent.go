@@ -49,7 +49,7 @@ func (d *Dashboard) agentPage(c *gin.Context, v visitor) (page, error) {
 	}
 	return page{
 		title: agent.Name, subject: agent.ID, topics: []orchestrator.Topic{orchestrator.AgentTopic(agent.ID)},
-		assets: slices.Concat(cardAssets, []string{"charts.css", "agent.css", "agent.js"}),
+		assets: slices.Concat(cardAssets, []string{"charts.css", "agent.css", "brains.css", "agent.js"}),
 		draw: func(ctx context.Context) (templ.Component, error) {
 			view := templates.AgentView{AgentQuery: asked, Operator: v.operator}
 			err := d.readAgent(ctx, agent.ID, &view)
@@ -84,6 +84,7 @@ func (d *Dashboard) readAgent(ctx context.Context, id string, v *templates.Agent
 		v.Speech = list.Speech[max(len(list.Speech)-speechShown, 0):]
 		return err
 	})
+	reads.Go(func() (err error) { v.Mind, err = d.readMind(ctx, stored); return err })
 	if v.Operator {
 		reads.Go(func() error { list, err := fleet.Tokens(ctx, id); v.Tokens = list.Tokens; return err })
 	}

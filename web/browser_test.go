@@ -103,17 +103,13 @@ func TestNeitherAnUpdateNorARestartDisturbsTheViewer(t *testing.T) {
 	b.fill("#talk-text", "half a")
 	b.click("#send-command")
 	b.sees("#talk-target-problem", "Target is required for talk.")
-	b.click("#open-profiling")
-	b.fill("#profile #field-name", "half a name")
-	b.choose("#field-brain", "external")
-	b.press(kb.Escape)
 	b.click("#release")
 	b.run(`window.focused = document.activeElement; scrollTo(0, 120); getSelection().selectAllChildren(` + element("#confirm-title") + `)`)
 	undisturbed := func() {
 		b.t.Helper()
 		b.holds(`window.focused === document.activeElement && focused.id === "confirm-no" && focused.checkVisibility() && scrollY > 0`)
 		b.holds(`getSelection().toString() === ` + strconv.Quote("Release "+hostileName+"?"))
-		b.expect(`["#field-verb", "#talk-text", "#profile #field-name", "#field-brain"].map((s) => document.querySelector(s).value)`, "talk,half a,half a name,external")
+		b.expect(`["#field-verb", "#talk-text"].map((s) => document.querySelector(s).value)`, "talk,half a")
 		b.sees("#talk-target-problem", "Target is required")
 	}
 	say("a second line")
@@ -137,6 +133,31 @@ func TestNeitherAnUpdateNorARestartDisturbsTheViewer(t *testing.T) {
 	b.click("#release")
 	b.click("#confirm-yes")
 	b.sees("#history", "RELEASED")
+}
+
+func TestAPageStaysWithItsAgentThroughARename(t *testing.T) {
+	s := start(t, gatewaytest.Options{})
+	mira := s.AddWorld("mira", "bo")[0]
+	b := openBrowser(t, s)
+	b.signIn("/agents/mira")
+	b.fill("#say-text", "half a line")
+	b.click("#open-profiling")
+	b.fill("#profile #field-name", "abandoned")
+	b.choose("#field-brain", "external")
+	const profile = `["#profile #field-name", "#field-brain"].map((s) => document.querySelector(s).value) + "."`
+
+	s.order("/agents/mira/profile", "name=미라+II&brain=bot")
+	s.order("/agents/bo/profile", "name=mira&brain=bot")
+	b.expect(`decodeURI(location.pathname) + " " + document.title`, "/agents/미라 II 미라 II · ")
+	b.expect(profile, "abandoned,external.")
+	b.press(kb.Escape)
+	b.expect(profile, "미라 II,bot.")
+
+	// Going back leads to an address whose name is now another's, and each step connects anew.
+	b.run(`history.replaceState(null, "", "/agents/mira?command=none"); history.pushState(null, "", "/agents/mira"); history.back()`)
+	b.sees("#inspector", "No such command")
+	b.holds(`decodeURI(location.pathname) === "/agents/미라 II" && ` + element("h1") + `.innerText === "미라 II"`)
+	b.holds(element("#say-text") + `.value === "half a line" && ` + element("#command") + `.getAttribute("action").includes("` + mira.ID + `")`)
 }
 
 func TestATokenIsShownOnceAndAnAgentRemovedInABrowser(t *testing.T) {

@@ -15,10 +15,19 @@ import (
 
 func (d *Dashboard) sendCommand(c *gin.Context, form url.Values) (outcome, error) {
 	submission, err := submissionOf(form)
-	if err == nil {
-		_, err = d.services.Fleet.Submit(c.Request.Context(), api.Param(c, "agent"), submission)
+	if err != nil {
+		return outcome{}, err
 	}
-	return outcome{Notice: "Queued " + form.Get("verb") + "."}, inCommandForm(err)
+	submission.AcrossWorlds = true
+	receipt, err := d.services.Fleet.Submit(c.Request.Context(), api.Param(c, "agent"), submission)
+	if err != nil {
+		return outcome{}, inCommandForm(err)
+	}
+	sent := receipt.Commands[0]
+	if sent.Advice != nil {
+		return outcome{Notice: "Queued " + sent.Verb + ", against advice: " + sent.Advice.Reason + ".", Advised: true}, nil
+	}
+	return outcome{Notice: "Queued " + sent.Verb + "."}, nil
 }
 
 func (d *Dashboard) cancelCommand(c *gin.Context, form url.Values) (outcome, error) {

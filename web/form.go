@@ -23,6 +23,8 @@ type outcome struct {
 	// Location is where to go next. Without one the page stays, and its websocket brings the change.
 	Location string `json:"location,omitempty"`
 	Notice   string `json:"notice,omitempty"`
+	// Advised is set if the notice has advice, and so needs longer to read.
+	Advised bool `json:"advised,omitempty"`
 	// Secret is for this visitor's eyes, once. It cannot be drawn, because a drawing is shared.
 	Secret string `json:"secret,omitempty"`
 }
@@ -63,8 +65,11 @@ func (d *Dashboard) form(routes gin.IRoutes, path string, act action) {
 // readForm reads the body alone: a secret in a URL ends up in logs and histories.
 func readForm(c *gin.Context) (url.Values, error) {
 	c.Request.Body = http.MaxBytesReader(c.Writer, c.Request.Body, maxFormSize)
-	if c.Request.ParseForm() != nil {
-		return nil, resource.Errorf(resource.ValidationFailed, "the form must be URL-encoded, and %d KiB at most", maxFormSize>>10)
+	err := c.Request.ParseForm()
+	if _, oversize := errors.AsType[*http.MaxBytesError](err); oversize {
+		return nil, resource.Errorf(resource.TooLarge, "the form may be %d KiB at most", maxFormSize>>10)
+	} else if err != nil {
+		return nil, resource.Errorf(resource.ValidationFailed, "the form must be URL-encoded")
 	}
 	return c.Request.PostForm, nil
 }

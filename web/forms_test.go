@@ -92,14 +92,15 @@ func TestSettingsAreSavedAsTheyAreShown(t *testing.T) {
 	s := start(t, gatewaytest.Options{})
 	s.AddWorld("mira")
 	const tags = `"a, b", "say ""hi""", 하늘`
-	require.Equal(t, "/agents/Mira%20II", s.sendForm("/agents/mira/profile", "shown=mira&name=Mira+II&brain=external&tags="+url.QueryEscape(tags)).Location)
+	unscripted := s.send(post, "/agents/mira/profile", s.bearer(), url.Values{"name": {"Mira II"}, "brain": {"external"}, "tags": {tags}})
+	require.Equal(t, "/agents/Mira%20II", unscripted.header.Get("Location"))
 	require.Equal(t, []string{"a, b", `say "hi"`, "하늘"}, s.agent("Mira II").Tags)
 	require.Contains(t, s.page("/agents/Mira%20II"), `value="`+strings.ReplaceAll(tags, `"`, "&#34;")+`"`)
 
-	s.sendForm("/agents/Mira%20II/policy", "policy.games=go&policy.from=fleet,tag:x&policy.accept=auto")
-	s.await("/agents/Mira%20II", "Brain external", "Go, from fleet, tag:x. It accepts at once.")
-	s.sendForm("/agents/Mira%20II/policy", "policy.accept=ask")
-	require.Equal(t, resource.Policy{Games: []string{}, From: []string{}, Accept: "ask"}, s.agent("Mira II").Policy)
+	s.sendForm("/agents/Mira%20II/policy", "policy.games=go&policy.from=fleet,tag:x&policy.accept=auto&policy.talks=never")
+	s.await("/agents/Mira%20II", "Brain external", "Go, from fleet, tag:x. It accepts at once. It declines talks.")
+	s.sendForm("/agents/Mira%20II/policy", "policy.accept=ask&policy.talks=ask")
+	require.Equal(t, resource.Policy{Games: []string{}, From: []string{}, Accept: "ask", Talks: "ask"}, s.agent("Mira II").Policy)
 }
 
 func TestACommandSentTwiceRunsOnce(t *testing.T) {
@@ -136,4 +137,21 @@ func TestASelectionIsTheTickedOrAllThatMatch(t *testing.T) {
 	require.Equal(t, "Released 1 agent.", s.sendForm("/selection/release", "agents=bo").Notice)
 	s.await("/", "Waiting 1")
 	require.Equal(t, 1, s.agent("ana").Pending)
+}
+
+func TestAnOversizeFormIsTooLarge(t *testing.T) {
+	s := start(t, gatewaytest.Options{})
+	for _, path := range []string{"/agents", "/signin", "/tournaments/forecast"} {
+		got := s.send(post, path, s.bearer(), url.Values{"name": {strings.Repeat("x", 256<<10)}})
+		require.Equal(t, 413, got.status, path)
+		require.Contains(t, got.body, "256 KiB at most", path)
+	}
+}
+
+func TestATalkToADistantMateIsRelayed(t *testing.T) {
+	s := start(t, gatewaytest.Options{})
+	s.AddWorld("mira")
+	s.AddWorld("far")
+	require.Equal(t, "Queued talk.", s.sendForm("/agents/mira/commands", "verb=talk&args.target=far&args.text=hello+there").Notice)
+	s.await("/agents/far", "mira relayed by the gateway", "hello there")
 }

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/a-h/templ"
 	"github.com/gin-gonic/gin"
 
 	"cradle-gateway/orchestrator"
+	"cradle-gateway/resource"
 	"cradle-gateway/web/live"
 	"cradle-gateway/web/templates"
 )
@@ -117,6 +119,17 @@ func (d *Dashboard) render(c *gin.Context, status int, shell templates.Shell, co
 		c.Data(status, "text/html; charset=utf-8", html.Bytes())
 	}
 	return err
+}
+
+// missingPage answers a browser that asks for an address with no route. Any other caller gets the API's JSON.
+func (d *Dashboard) missingPage(c *gin.Context) {
+	browsing := c.Request.Method == http.MethodGet && strings.Contains(c.GetHeader("Accept"), gin.MIMEHTML)
+	if c.FullPath() != "" || !browsing || strings.HasPrefix(c.Request.URL.Path, "/api/") {
+		return
+	}
+	d.protect(c)
+	_, _ = d.identify(c) // only for the navigation
+	d.fail(c, resource.Errorf(resource.NotFound, "there is no page at this address"))
 }
 
 // handle shows a handler's error as a page.

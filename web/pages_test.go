@@ -156,3 +156,19 @@ func TestAnAssetIsFetchedOnlyWhenItHasChanged(t *testing.T) {
 		require.Equal(t, status, s.send(get, path, known, nil).status, path)
 	}
 }
+
+func TestOnlyABrowserIsToldOfAMistypedAddressInHTML(t *testing.T) {
+	s := start(t, gatewaytest.Options{})
+	browsing := with(s.bearer(), "Accept", "text/html,application/xhtml+xml,*/*;q=0.8")
+	for _, path := range []string{"/agnets", "/matches/", "/agents/mira/diary"} {
+		got := s.send(get, path, browsing, nil)
+		require.Equal(t, 404, got.status, path)
+		require.Contains(t, words(got.body), "Not Found There is no page at this address.", path)
+		require.Contains(t, got.body, `aria-label="Sections"`, path)
+		require.NotEmpty(t, got.header.Get("Content-Security-Policy"), path)
+	}
+	for _, got := range []reply{s.send(get, "/api/v1/agnets", browsing, nil), s.send(get, "/agnets", s.bearer(), nil)} {
+		require.Equal(t, 404, got.status)
+		require.Contains(t, got.body, `"NOT_FOUND"`)
+	}
+}

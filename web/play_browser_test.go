@@ -210,6 +210,7 @@ func TestATournamentIsFollowedToItsEndAndMarkupStaysText(t *testing.T) {
 	b.visit("/talks/new")
 	b.fill("#first", name)
 	b.fill("#second", "bo")
+	b.click("[value=script]")
 	b.fill("#field-lines", "안녕하세요\n"+line)
 	b.fill("#field-pace", "0")
 	b.choose("#field-venue", "gateway")

@@ -48,16 +48,6 @@ func withoutPath(err error) error {
 	return err
 }
 
-func (d *Dashboard) startTalk(c *gin.Context, form url.Values) (outcome, error) {
-	r := formReader{Values: form}
-	request := resource.NewTalk{Agents: r.names("agents", 2), Lines: r.lines("lines"), Staging: r.staging()}
-	if r.err != nil {
-		return outcome{}, r.err
-	}
-	talk, err := d.services.Talks.Start(c.Request.Context(), request, "")
-	return started(resource.Talks, talk.Activity, err)
-}
-
 func (d *Dashboard) startMatch(c *gin.Context, form url.Values) (outcome, error) {
 	r, players := formReader{Values: form}, 2
 	request := resource.NewMatch{Character: strings.TrimSpace(form.Get("character"))}

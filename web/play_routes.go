@@ -2,8 +2,6 @@ package web
 
 import (
 	"context"
-	"mime"
-	"net/http"
 	"net/url"
 	"strings"
 
@@ -20,6 +18,9 @@ func (d *Dashboard) playRoutes(routes *gin.RouterGroup) {
 	talks, matches, tournaments := d.services.Talks, d.services.Matches, d.services.Tournaments
 
 	d.activityRoutes(routes, resource.Talks, d.talkPage, d.startTalk, ordering(talks.Cancel))
+	d.form(routes, "/talks/:id/accept", answering(talks.Accept))
+	d.form(routes, "/talks/:id/decline", answering(talks.Decline))
+	d.form(routes, "/talks/:id/lines", d.takeTurn)
 
 	d.activityRoutes(routes, resource.Matches, d.matchPage, d.startMatch, ordering(matches.Cancel))
 	routes.GET("/matches/:id/board", d.admitted(d.showPosition))
@@ -86,16 +87,10 @@ func answering[Shown any](call func(ctx context.Context, id string, answer resou
 func (d *Dashboard) download(prepare func(ctx context.Context, id, format string) (matches.Record, error)) func(*gin.Context) error {
 	return func(c *gin.Context) error {
 		record, err := prepare(c.Request.Context(), api.Param(c, "id"), c.Query("format"))
-		if err != nil {
-			return err
+		if err == nil {
+			d.services.SendRecord(c, api.Param(c, "id"), record)
 		}
-		c.Header("Content-Type", "application/octet-stream")
-		c.Header("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": api.Param(c, "id") + "." + record.Format}))
-		if err := record.Write(c.Writer); err != nil {
-			_, _ = d.services.Explain(c, err) // for the log
-			panic(http.ErrAbortHandler)       // only a cut connection can now say that the file is not whole
-		}
-		return nil
+		return err
 	}
 }
 

@@ -24,18 +24,20 @@ func (d *Dashboard) change(c *gin.Context, change resource.AgentChange) (resourc
 	return d.services.Fleet.ChangeAgent(c.Request.Context(), api.Param(c, "agent"), change)
 }
 
-// changeProfile leads to the agent's page, whose address has its name in it.
 func (d *Dashboard) changeProfile(c *gin.Context, form url.Values) (outcome, error) {
 	agent, err := d.change(c, resource.AgentChange{Name: new(form.Get("name")), Tags: new(commaList(form, "tags")), Brain: new(form.Get("brain"))})
 	done := outcome{Notice: "Saved."}
-	if agent.Name != form.Get("shown") {
+	if !sentByScript(c) { // a live page follows a new name by itself
 		done.Location = templates.AgentPath(agent.Name)
 	}
 	return done, blame(err, "name", resource.AlreadyExists)
 }
 
 func (d *Dashboard) changePolicy(c *gin.Context, form url.Values) (outcome, error) {
-	policy := resource.Policy{Games: append([]string{}, form["policy.games"]...), From: commaList(form, "policy.from"), Accept: form.Get("policy.accept")}
+	policy := resource.Policy{
+		Games: append([]string{}, form["policy.games"]...), From: commaList(form, "policy.from"),
+		Accept: form.Get("policy.accept"), Talks: form.Get("policy.talks"),
+	}
 	if len(policy.Games) == len(games.Names()) {
 		policy.Games = nil // all of them, and any that is added
 	}

@@ -32,7 +32,7 @@ func (d *Dashboard) tournamentPage(c *gin.Context, v visitor) (page, error) {
 	brief, err := d.services.Tournaments.Brief(c.Request.Context(), id)
 	f := &follower{services: d.services, id: id}
 	p := page{
-		title: templates.TournamentName(brief), assets: playAssets("play-tournament.css", "play-find.js"),
+		title: templates.TournamentName(brief), assets: playAssets("play-tournament.css", "find.js"),
 		draw: d.inspecting(resource.Tournaments, id, visit, func(ctx context.Context, visit templates.Visit) (templ.Component, error) {
 			view, err := f.view(ctx, visit)
 			return templates.TournamentPage(view), err

@@ -41,6 +41,7 @@ func Mount(router *gin.Engine, services api.Services, options Options) *Dashboar
 		hub: live.NewHub(func() time.Time { return fleet.Now().UTC() }),
 	}
 
+	router.Use(d.missingPage)
 	routes := router.Group("", d.protect)
 	routes.GET("/static/*file", func(c *gin.Context) { static.Serve(c.Writer, c.Request, api.Param(c, "file")) })
 	routes.GET("/signin", d.handle(d.showSignIn))
@@ -51,6 +52,7 @@ func Mount(router *gin.Engine, services api.Services, options Options) *Dashboar
 	d.agentRoutes(routes)
 	d.memoryRoutes(routes)
 	d.playRoutes(routes)
+	d.brainRoutes(routes)
 	d.runtimeRoutes(routes)
 	return d
 }

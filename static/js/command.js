@@ -40,6 +40,10 @@ document.addEventListener("input", (event) => {
   showFields(form);
 });
 
+document.addEventListener("reset", (event) => {
+  if (event.target === commandForm()) commandID = "";
+});
+
 document.addEventListener("formdata", (event) => {
   if (event.target === commandForm()) /** @type {FormDataEvent} */ (event).formData.set("id", (commandID ||= newID()));
 });

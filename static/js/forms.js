@@ -1,22 +1,24 @@
 // Sends forms without leaving the page, so that a refusal costs none of what was typed.
 
-import { forgetInput } from "./morph.js";
+import { forgetInput, restore } from "./morph.js";
 
-/** @typedef {{location?: string, notice?: string, secret?: string, problem?: string, field?: string}} Outcome */
+/** @typedef {{location?: string, notice?: string, advised?: boolean, secret?: string, problem?: string, field?: string}} Outcome */
 
 const TOAST_TIME = 5000;
+/** A dialog that closes with any other value was abandoned. */
+const SENT = "sent";
 let toastTimer = 0;
 
 /**
  * @param {string} text
- * @param {boolean} [failed]
+ * @param {"" | "warn" | "bad"} [tone]
  */
-export function toast(text, failed = false) {
+export function toast(text, tone = "") {
   const element = /** @type {HTMLElement} */ (document.getElementById("toast"));
   element.textContent = text;
-  element.toggleAttribute("data-failed", failed);
+  element.dataset.tone = tone;
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => element.replaceChildren(), failed ? 2 * TOAST_TIME : TOAST_TIME);
+  toastTimer = setTimeout(() => element.replaceChildren(), tone ? 2 * TOAST_TIME : TOAST_TIME);
 }
 
 /**
@@ -70,7 +72,7 @@ function showProblem(form, problem, path) {
   const control = (listed && named[Number(index)]) || named[0];
   const field = control?.closest(".field");
   const place = field?.querySelector(".problem") ?? form.querySelector(".problem[data-general]");
-  if (!place) return toast(problem, true);
+  if (!place) return toast(problem, "bad");
 
   const label = field?.querySelector("label, legend")?.firstChild?.textContent?.trim();
   const subject = index && !listed && named.length === 1 ? `Entry ${Number(index) + 1}` : label;
@@ -90,8 +92,8 @@ function conclude(form, outcome) {
   }
   forgetInput(form);
   if (form.hasAttribute("data-reset")) form.reset();
-  form.closest("dialog")?.close();
-  if (outcome.notice) toast(outcome.notice);
+  form.closest("dialog")?.close(SENT);
+  if (outcome.notice) toast(outcome.notice, outcome.advised ? "warn" : "");
   form.dispatchEvent(new CustomEvent("form:done", { bubbles: true, detail: outcome }));
 }
 
@@ -126,6 +128,15 @@ document.addEventListener("click", (event) => {
   if (opens) /** @type {HTMLDialogElement} */ (document.getElementById(opens)).showModal();
   target.closest("[data-closes]")?.closest("dialog")?.close();
 });
+
+document.addEventListener("close", (event) => {
+  const dialog = /** @type {HTMLDialogElement} */ (event.target);
+  const form = /** @type {HTMLFormElement | null} */ (dialog.querySelector("form[data-form]"));
+  if (!form) return;
+  if (dialog.returnValue !== SENT) restore(form);
+  clearProblems(form);
+  dialog.returnValue = "";
+}, true);
 
 addEventListener("pageshow", () => {
   // The Back button may restore a page as it was left, with its form still being sent.

@@ -16,7 +16,16 @@ let hangUp = () => {};
 /** The address that is being watched. */
 let watched = "";
 
-const address = () => location.pathname + location.search;
+/** A page whose path has a name in it says which path will always mean the same. */
+const naming = () => /** @type {HTMLElement | null} */ (document.querySelector("[data-lasting-path]"))?.dataset;
+const address = () => (naming()?.lastingPath ?? location.pathname) + location.search;
+
+function followName() {
+  const { path, title = "" } = naming() ?? {};
+  if (!path || new URL(path, location.href).pathname === location.pathname) return;
+  history.replaceState(null, "", path + location.search + location.hash);
+  document.title = title;
+}
 
 /**
  * @param {"live" | "stale"} state
@@ -35,6 +44,7 @@ function showConnection(state, label, notice = "") {
 function receive({ now, parts = [], problem }) {
   setClock(now);
   parts.forEach(morph);
+  followName();
   if (parts.length > 0) document.dispatchEvent(new Event("live:update"));
   if (problem) showConnection("stale", "Not live", `${problem} What you see may be out of date.`);
   else showConnection("live", "Live");
@@ -42,8 +52,8 @@ function receive({ now, parts = [], problem }) {
 
 /** A script cannot see why a handshake failed, so this asks whether the page itself is still to be had. */
 async function reloadIfRefused() {
-  const response = await fetch(location.href, { redirect: "manual" }).catch(() => null);
-  if (response?.type === "opaqueredirect" || [400, 404].includes(response?.status ?? 0)) location.reload();
+  const response = await fetch(address(), { redirect: "manual" }).catch(() => null);
+  if (response?.type === "opaqueredirect" || [400, 404].includes(response?.status ?? 0)) location.replace(address());
 }
 
 /**
@@ -102,6 +112,7 @@ document.addEventListener("click", (event) => {
 });
 
 addEventListener("popstate", () => {
+  followName();
   if (!watched || watched === address()) return;
   document.querySelectorAll("form[data-visit]").forEach(forgetInput);
   connect();

@@ -31,9 +31,14 @@ function holdsInput(element) {
   return edited.has(element.closest("select") ?? element);
 }
 
+/** @type {WeakMap<HTMLFormElement, Node>} the latest drawing of each dialog's form, which the viewer's input may have kept out */
+const drawn = new WeakMap();
+
 const callbacks = {
-  beforeNodeMorphed: (/** @type {Node} */ old, /** @type {Node} */ fresh) =>
-    ![old, fresh].every((node) => node instanceof Element && node.hasAttribute("data-keep")),
+  beforeNodeMorphed: (/** @type {Node} */ old, /** @type {Node} */ fresh) => {
+    if (old instanceof HTMLFormElement && old.closest("dialog")) drawn.set(old, fresh.cloneNode(true));
+    return ![old, fresh].every((node) => node instanceof Element && node.hasAttribute("data-keep"));
+  },
   beforeAttributeUpdated: (/** @type {string} */ name, /** @type {Element} */ element) =>
     !VIEWERS_ATTRIBUTES.includes(name) && !(INPUT_ATTRIBUTES.includes(name) && holdsInput(element)),
 };
@@ -47,4 +52,15 @@ export function morph({ id, html }) {
   template.innerHTML = html;
   showTimes(template.content);
   Idiomorph.morph(document.getElementById(id), template.content.firstElementChild, { callbacks });
+}
+
+/**
+ * Drops the viewer's input from a dialog's form.
+ * @param {HTMLFormElement} form
+ */
+export function restore(form) {
+  forgetInput(form);
+  form.reset();
+  if (drawn.has(form)) Idiomorph.morph(form, drawn.get(form), { callbacks });
+  document.dispatchEvent(new Event("live:update"));
 }

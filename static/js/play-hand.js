@@ -72,7 +72,7 @@ async function send(move, to, from) {
   to.toggleAttribute("data-sent", true);
   fields.set("move", move);
   const { problem, field } = await post(document.getElementById("move")?.getAttribute("action") ?? "", fields);
-  if (problem) toast(field ? `The ${problem}` : problem, true);
+  if (problem) toast(field ? `The ${problem}` : problem, "bad");
   if (problem && sent === sending) undo();
 }
 

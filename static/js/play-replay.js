@@ -56,7 +56,7 @@ async function drawReplay(direction) {
   const markup = await position(wanted);
   if (after === null || address !== drawn) return;
   if (!markup) {
-    toast("That position could not be fetched.", true);
+    toast("That position could not be fetched.", "bad");
     return go(Infinity);
   }
   if (layer.hidden) {

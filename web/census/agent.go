@@ -3,6 +3,7 @@ package census
 import (
 	"fmt"
 	"hash/fnv"
+	"strings"
 	"time"
 
 	"cradle-gateway/clock"
@@ -18,12 +19,14 @@ const (
 	KeyRejected Concern = "key"
 	Offline     Concern = "runtime"
 	Stuck       Concern = "stuck"
+	ModelFails  Concern = "model"
+	Capped      Concern = "cap"
 	DayShort    Concern = "budget"
 	Held        Concern = "paused"
 )
 
 // Concerns lists them, the gravest first. An agent has only the gravest of its own.
-var Concerns = []Concern{KeyRejected, Offline, Stuck, DayShort, Held}
+var Concerns = []Concern{KeyRejected, Offline, Stuck, ModelFails, Capped, DayShort, Held}
 
 const (
 	// dayWarning is how long before the day's budget runs out that becomes a concern.
@@ -40,6 +43,8 @@ type Agent struct {
 	Concern Concern
 	// RunsOutAt is set with DayShort.
 	RunsOutAt *time.Time
+	// Life is the zero value unless its brain lives by itself.
+	Life orchestrator.LifeNote
 
 	stored *orchestrator.Agent
 	folded string // its name, as names are compared
@@ -49,7 +54,7 @@ type Agent struct {
 
 // Of shows a stored agent as it stands at a time.
 func Of(stored *orchestrator.Agent, now clock.Time) *Agent {
-	a := &Agent{Agent: stored.Shown(now), stored: stored, folded: resource.FoldName(stored.Name), staleAt: now.Add(time.Minute)}
+	a := &Agent{Agent: stored.Shown(now), Life: stored.Life(), stored: stored, folded: resource.FoldName(stored.Name), staleAt: now.Add(time.Minute)}
 	if stream := stored.State.Sight.Stream; stream != "" {
 		// The stream is Cradle's, and of any length or shape.
 		sum := fnv.New64a()
@@ -77,10 +82,20 @@ func (a *Agent) concern(now clock.Time) Concern {
 		return ""
 	case waiting && (state.Hold.Strikes >= stuckStrikes || state.Full.For != ""):
 		return Stuck
+	// A life tells its trouble only in words. To leave the last of the day's budget to the operator is no fault.
+	case a.Life.Troubled && strings.Contains(a.Life.Doing, "model calls or tokens"):
+		return Capped
+	case a.Life.Troubled && !strings.Contains(a.Life.Doing, "day's budget"):
+		return ModelFails
 	case waiting || a.Budget.DayLeft < a.Limits.CommandsPerDay:
 		if a.RunsOutAt = a.stored.Outlook(now, dayWarning).RunsOutAt.OrNil(); a.RunsOutAt != nil {
 			return DayShort
 		}
 	}
 	return ""
+}
+
+// Resting reports whether its brain has handed it back until a set time, with nothing wrong.
+func (a *Agent) Resting() bool {
+	return a.State == resource.Parked && a.Life.Until != 0 && !a.Life.Troubled
 }

@@ -18,6 +18,8 @@ type Count struct {
 	Activities map[resource.Kind]int
 	// Worlds has how many agents were last observed in each.
 	Worlds map[string]int
+	// Thinkers has how many agents have each brain.
+	Thinkers map[string]int
 	// Tags and Brains are those in use, in order.
 	Tags, Brains      []string
 	Pending, InFlight int
@@ -26,13 +28,14 @@ type Count struct {
 
 func countOf(agents []*Agent, pulse Pulse) *Count {
 	c := &Count{
-		Agents: agents, Pulse: pulse,
+		Agents: agents, Pulse: pulse, Thinkers: map[string]int{},
 		Concerned: map[Concern][]*Agent{}, States: map[resource.AgentState]int{}, Activities: map[resource.Kind]int{}, Worlds: map[string]int{},
 	}
-	tags, brains, activities := map[string]bool{}, map[string]bool{}, map[resource.ActivityRef]bool{}
+	tags, activities := map[string]bool{}, map[resource.ActivityRef]bool{}
 	for _, a := range agents {
 		c.States[a.State]++
-		c.Pending, c.InFlight, brains[a.Brain] = c.Pending+a.Pending, c.InFlight+a.Budget.InFlight, true
+		c.Thinkers[a.Brain]++
+		c.Pending, c.InFlight = c.Pending+a.Pending, c.InFlight+a.Budget.InFlight
 		if a.Concern != "" {
 			c.Concerned[a.Concern] = append(c.Concerned[a.Concern], a)
 		}
@@ -47,7 +50,7 @@ func countOf(agents []*Agent, pulse Pulse) *Count {
 			tags[tag] = true
 		}
 	}
-	c.Tags, c.Brains = slices.Sorted(maps.Keys(tags)), slices.Sorted(maps.Keys(brains))
+	c.Tags, c.Brains = slices.Sorted(maps.Keys(tags)), slices.Sorted(maps.Keys(c.Thinkers))
 	return c
 }
 

@@ -13,12 +13,8 @@ import (
 )
 
 const (
-	// leastGap merges a burst of changes into a few frames a second.
-	leastGap = 300 * time.Millisecond
-	// A feed rests so many times as long as it drew, if that is longer, so that no page takes a whole core.
+	// A feed rests so many times as long as it drew, if that is longer than its least gap, so that no page takes a whole core.
 	rest = 4
-	// longestGap catches what changes with no event, as budgets do when they refill.
-	longestGap = time.Second
 	// heartbeat lets a page's script, which cannot see pings, tell a quiet connection from a dead one.
 	heartbeat = 10 * time.Second
 )
@@ -26,6 +22,7 @@ const (
 // feed draws one page for all its viewers.
 type feed struct {
 	page   Page
+	pace   pace
 	now    func() time.Time
 	stop   context.CancelFunc
 	joined chan struct{}
@@ -63,7 +60,7 @@ func (f *feed) run(ctx context.Context) {
 		select {
 		case <-changed:
 		case <-f.joined:
-		case <-time.After(longestGap - leastGap):
+		case <-time.After(f.pace.longestGap - f.pace.leastGap):
 		case <-ctx.Done():
 		}
 		if ctx.Err() != nil {
@@ -76,7 +73,7 @@ func (f *feed) run(ctx context.Context) {
 			f.publish(f.shown, f.page.Explain(err))
 		}
 		select {
-		case <-time.After(min(max(leastGap, rest*time.Since(began)), heartbeat/2)):
+		case <-time.After(min(max(f.pace.leastGap, rest*time.Since(began)), heartbeat/2)):
 		case <-ctx.Done():
 		}
 	}

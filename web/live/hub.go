@@ -43,8 +43,21 @@ type Page struct {
 	Explain func(error) string
 }
 
+// pace is how often a hub acts.
+type pace struct {
+	// leastGap merges a burst of changes into a few frames a second.
+	leastGap time.Duration
+	// longestGap catches what changes with no event, as budgets do when they refill.
+	longestGap time.Duration
+	// recheckEvery is how often it asks whether a viewer is still allowed.
+	recheckEvery time.Duration
+}
+
+var usualPace = pace{leastGap: 300 * time.Millisecond, longestGap: time.Second, recheckEvery: 2 * time.Second}
+
 // Hub serves the viewers of all pages.
 type Hub struct {
+	pace    pace
 	now     func() time.Time
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -57,7 +70,7 @@ type Hub struct {
 // NewHub returns a hub that stamps its frames with the given clock.
 func NewHub(now func() time.Time) *Hub {
 	ctx, cancel := context.WithCancel(context.Background())
-	return &Hub{now: now, ctx: ctx, cancel: cancel, feeds: map[string]*feed{}}
+	return &Hub{pace: usualPace, now: now, ctx: ctx, cancel: cancel, feeds: map[string]*feed{}}
 }
 
 // Close drops every viewer, refuses new ones, and waits for its goroutines.
@@ -78,7 +91,7 @@ func (h *Hub) join(page Page, v *viewer) (leave func(), ok bool) {
 	f := h.feeds[page.Key]
 	if f == nil {
 		ctx, stop := context.WithCancel(h.ctx)
-		f = &feed{page: page, now: h.now, stop: stop, joined: make(chan struct{}, 1), viewers: map[*viewer]bool{}}
+		f = &feed{page: page, pace: h.pace, now: h.now, stop: stop, joined: make(chan struct{}, 1), viewers: map[*viewer]bool{}}
 		h.feeds[page.Key] = f
 		defer h.running.Go(func() { f.run(ctx) }) // once it has its viewer
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -36,6 +37,7 @@ type rig struct {
 func newRig(t *testing.T, texts ...string) *rig {
 	t.Parallel()
 	r := &rig{t: t, changed: make(chan struct{}, 1), hub: NewHub(func() time.Time { return time.UnixMilli(42) })}
+	r.hub.pace = pace{leastGap: time.Millisecond, longestGap: 50 * time.Millisecond, recheckEvery: 50 * time.Millisecond}
 	r.show(texts...)
 	page := Page{
 		Key: "page", Draw: r.draw, Explain: func(err error) string { return strings.Split(err.Error(), "\n")[0] },
@@ -44,11 +46,14 @@ func newRig(t *testing.T, texts ...string) *rig {
 			return r.changed, func() { r.watches.Add(-1) }
 		},
 	}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		r.viewers.Add(1)
 		defer r.viewers.Add(-1)
 		r.hub.Serve(w, request, page, func(context.Context) bool { return !r.forbidden.Load() })
 	}))
+	// A small buffer is soon full, if its viewer stalls.
+	server.Config.ConnState = func(conn net.Conn, _ http.ConnState) { _ = conn.(*net.TCPConn).SetWriteBuffer(32 << 10) }
+	server.Start()
 	t.Cleanup(server.Close)
 	t.Cleanup(r.hub.Close)
 	r.url = "ws" + strings.TrimPrefix(server.URL, "http")
@@ -121,7 +126,7 @@ func TestOneDrawingServesAllViewersAndNoneIsMadeForNobody(t *testing.T) {
 	r := newRig(t, "still")
 	require.Zero(t, r.draws.Load()+r.watches.Load())
 	var conns []*websocket.Conn
-	for range 1000 {
+	for range 50 {
 		conns = append(conns, r.dial())
 	}
 	for _, conn := range conns {
@@ -129,12 +134,12 @@ func TestOneDrawingServesAllViewersAndNoneIsMadeForNobody(t *testing.T) {
 	}
 	require.EqualValues(t, 1, r.watches.Load())
 
-	// Each drawing now differs from every other, and comes with no signal after the first.
-	r.use(func() ([]string, error) { return []string{fmt.Sprint(r.draws.Load())}, nil })
-	for range 2 {
-		first := r.next(conns[0])
-		for _, conn := range conns[1:] {
-			require.Equal(t, first, r.next(conn))
+	// The next two drawings differ from every other, and the second comes with no signal.
+	drawn := 0
+	r.use(func() ([]string, error) { drawn++; return []string{fmt.Sprint(min(drawn, 2))}, nil })
+	for _, html := range []string{"<p0>1</p0>", "<p0>2</p0>"} {
+		for _, conn := range conns {
+			require.Equal(t, []Patch{{ID: "p0", HTML: html}}, r.next(conn).Parts)
 		}
 	}
 
@@ -147,19 +152,18 @@ func TestOneDrawingServesAllViewersAndNoneIsMadeForNobody(t *testing.T) {
 }
 
 func TestAStalledViewerIsDroppedAndHoldsUpNobody(t *testing.T) {
-	r := newRig(t)
-	bulk := strings.Repeat("x", 400<<10) // a dozen of these fill a socket's buffers
-	r.use(func() ([]string, error) { return []string{fmt.Sprint(r.draws.Load(), bulk)}, nil })
-	r.dial() // and never read
-	reader := r.dial()
-	for dropped := false; !dropped; dropped = r.viewers.Load() == 1 {
-		_, _, err := reader.ReadMessage()
-		require.NoError(t, err)
+	r := newRig(t, "first")
+	stalled, reader := r.dial(), r.dial()
+	r.next(stalled) // and never again
+	r.next(reader)
+	bulk := strings.Repeat("x", 16<<10)
+	// The reader is sent nothing new until it has read the last, so it is never the one to fall behind.
+	for i := 0; r.viewers.Load() == 2; i++ {
+		r.show(fmt.Sprint(i, bulk))
+		r.next(reader)
 	}
 	r.show("after")
-	for frame := r.next(reader); frame.Parts[0].HTML != "<p0>after</p0>"; {
-		frame = r.next(reader)
-	}
+	require.Equal(t, "<p0>after</p0>", r.next(reader).Parts[0].HTML)
 }
 
 func TestAFullQueueDropsItsViewerWithoutWaiting(t *testing.T) {

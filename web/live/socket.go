@@ -17,7 +17,6 @@ const (
 	farewellTime = time.Second
 	pingEvery    = 20 * time.Second
 	pongTime     = 3 * pingEvery
-	recheckEvery = 2 * time.Second
 	// readLimit is small because viewers have nothing to say.
 	readLimit = 512
 )
@@ -64,7 +63,7 @@ func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, page Page, allowed f
 	defer running.Wait()
 	running.Go(func() { end(read(conn)) })
 	running.Go(func() { end(write(ctx, conn, v.queue)) })
-	recheck := time.NewTicker(recheckEvery)
+	recheck := time.NewTicker(h.pace.recheckEvery)
 	defer recheck.Stop()
 	for ctx.Err() == nil {
 		select {

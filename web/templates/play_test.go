@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/a-h/templ"
 	"github.com/stretchr/testify/require"
@@ -119,4 +120,34 @@ func TestTheSectionsOfABracketHaveEveryTieOnce(t *testing.T) {
 		}
 		require.Len(t, seen, len(v.Ties)-1)
 	}
+}
+
+func TestATournamentsHeadNamesTheOpenRoundsAndTheLeader(t *testing.T) {
+	v := league(3, "")
+	v.Round, v.Rounds, v.Progress.Ended, v.Standings[0].Points = 1, 7, 3, 2
+	head := func() string {
+		return regexp.MustCompile(`<[^>]*>`).ReplaceAllString(html(t, tournamentProgress(v)), "")
+	}
+	require.Contains(t, head(), "Round 1 of 7")
+	require.Contains(t, head(), "p2 on 2")
+	v.Games = append(v.Games, tournaments.Game{Round: 3, Match: "running"}, tournaments.Game{Round: 4, Match: "over", Ended: true}, tournaments.Game{Round: 5})
+	require.Contains(t, head(), "Rounds 1–3 of 7")
+}
+
+func TestAChatKeepsATurnTogether(t *testing.T) {
+	at := new(time.Date(2030, 1, 1, 9, 0, 0, 0, time.UTC))
+	talk := resource.Talk{
+		Activity: resource.Activity{State: resource.Running}, Agents: []string{"ana", "bo", "cy"}, Topic: "tea", Turns: 6, TurnsLeft: 2,
+		Cost: resource.Cost{Calls: 2, Tokens: 1200},
+		Lines: []resource.Line{
+			{Turn: 1, Agent: "ana", Text: "one", SpokenAt: at, SaidAloud: true}, {Turn: 1, Agent: "ana", Text: "two", SpokenAt: at, SaidAloud: true},
+			{Turn: 2, Agent: "bo", Passed: true, SpokenAt: at},
+			{Turn: 3, Agent: "cy", Text: "three", SpokenAt: at, SaidAloud: true}, {Turn: 3, Agent: "cy", Text: "four", SpokenAt: at},
+			{Turn: 4, Agent: "ana", Text: "unspoken"},
+		},
+	}
+	require.Contains(t, reading(t, TalkPage(talk, Visit{})), "Topic: tea ana said aloud 09:00:00 UTC one two bo passed "+
+		"cy partly said aloud 09:00:00 UTC three four ana speaks next 3 of 6 turns, 3 left · 2 model calls, 1,200 tokens")
+	talk.State, talk.Ending, talk.Detail = resource.Finished, new(resource.EndingInCircles), "they repeated themselves"
+	require.Contains(t, reading(t, TalkPage(talk, Visit{})), "Going in circles. They repeated themselves 3 of 6 turns ·")
 }

@@ -42,6 +42,14 @@ var concerns = map[census.Concern]concern{
 		tone: "bad", icon: "waiting", title: "Queue stuck", well: "No queue stuck",
 		remedy: "Check that Cradle is up, and that nothing else uses the ID.",
 	},
+	census.ModelFails: {
+		tone: "bad", icon: "brain", title: "Model not answering",
+		remedy: "It gives no answer that can be used. Check its server, and the brain's url, model and key, or choose another brain.",
+	},
+	census.Capped: {
+		tone: "warn", icon: "brain", title: "Model cap reached",
+		remedy: "Its brain waits until midnight UTC. Raise model_caps in the config file, or choose a brain that needs no model.",
+	},
 	census.DayShort: {
 		tone: "warn", icon: "gauge", title: "Day's budget running out", well: "No budget running out",
 		remedy: "Send less, or cancel what can wait. What is spent returns after 24 hours.",
@@ -78,9 +86,14 @@ func stateBadge(state resource.AgentState) templ.Component {
 }
 
 // doing is the current action. What was last observed is current only under direct control.
-func doing(a resource.Agent) string {
-	if a.State == resource.Active && a.Action != "" {
+func doing(a *census.Agent) string {
+	switch {
+	case a.State == resource.Active && a.Action != "":
 		return a.Action
+	case a.Resting():
+		return "Resting"
+	case a.Life.InBout && (a.State == resource.Active || a.State == resource.Parked):
+		return "In a bout"
 	}
 	return stateMeanings[a.State]
 }
@@ -116,7 +129,7 @@ func engagement(held resource.ActivityRef) templ.Component {
 		var templ_7745c5c3_Var3 string
 		templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ActivityPath(held.Kind, held.PublicID)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/status.templ`, Line: 66, Col: 49}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `status.templ`, Line: 79, Col: 49}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 		if templ_7745c5c3_Err != nil {
@@ -129,7 +142,7 @@ func engagement(held resource.ActivityRef) templ.Component {
 		var templ_7745c5c3_Var4 string
 		templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(engagements[held.Kind])
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/status.templ`, Line: 66, Col: 81}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `status.templ`, Line: 79, Col: 81}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 		if templ_7745c5c3_Err != nil {
@@ -204,9 +217,9 @@ func meter(b budget) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var6 string
-		templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(b.used)
+		templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(number(b.used))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/status.templ`, Line: 94, Col: 19}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `status.templ`, Line: 107, Col: 27}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 		if templ_7745c5c3_Err != nil {
@@ -217,9 +230,9 @@ func meter(b budget) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var7 string
-		templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(b.limit)
+		templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(number(b.limit))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/status.templ`, Line: 94, Col: 35}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `status.templ`, Line: 107, Col: 51}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 		if templ_7745c5c3_Err != nil {
@@ -232,7 +245,7 @@ func meter(b budget) templ.Component {
 		var templ_7745c5c3_Var8 string
 		templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(share(b.used, b.limit)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/status.templ`, Line: 95, Col: 62}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `status.templ`, Line: 108, Col: 62}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 		if templ_7745c5c3_Err != nil {
