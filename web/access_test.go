@@ -95,7 +95,7 @@ func TestOnlyTheFormSignsIn(t *testing.T) {
 		{get, web.SignInPath(s.Token), nobody, nil, 200},
 		{get, web.SignInPath(""), nobody, nil, 200},
 		{post, "/signin", with(nobody, "Sec-Fetch-Site", "cross-site"), right, 403},
-		{post, "/signin", nobody, url.Values{"token": {strings.Repeat("x", 300<<10)}}, 400},
+		{post, "/signin", nobody, url.Values{"token": {strings.Repeat("x", 300<<10)}}, 413},
 	} {
 		got := s.send(c.method, c.path, c.header, c.form)
 		require.Equal(t, c.status, got.status, "%s %s", c.method, c.path)

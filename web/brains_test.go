@@ -22,26 +22,23 @@ func TestAModelsTroubleNeedsAttentionAndARestDoesNot(t *testing.T) {
 	broken.Always(modeltest.Status(http.StatusUnauthorized, "no such key"))
 	s := start(t, gatewaytest.Options{
 		Profiles:  map[string]brain.Profile{"mute": broken.Profile(), "sage": good.Profile()},
-		ModelCaps: resource.ModelCaps{Agent: resource.Cost{Calls: 5, Tokens: 100_000}, Fleet: resource.Cost{Calls: 50, Tokens: 900_000}},
+		ModelCaps: resource.ModelCaps{Agent: resource.Cost{Calls: 5, Tokens: 100_000}, Fleet: resource.Cost{Calls: 1, Tokens: 900_000}},
 		LimitsFor: func(name, _ string) resource.Limits {
 			return map[string]resource.Limits{"calm": {CommandsPerDay: 40}}[name]
 		},
 	})
-	for _, name := range []string{"dumb", "spent", "calm", "mate"} {
+	for _, name := range []string{"dumb", "spent", "calm"} {
 		s.AddWorld(name)
 	}
 	s.SetBrain("mute", "dumb")
 	s.SetBrain("resident", "calm")
-	s.SetBrain("sage", "spent")
-	talk := s.order("/talks", "agents=spent&agents=mate&words=topic&topic=tea&turns=5&venue=gateway")
-	s.await(talk, "Finished.", "3 model calls, 360 tokens")
-
 	require.Equal(t, []string{"dumb"}, listed(s.await("/?needs=model", "Model not answering dumb", "Check its server")))
 	s.await("/agents/dumb", "Held up It waits because its model does not answer.", "Gave no decision")
+	s.SetBrain("sage", "spent") // the fleet's one call is gone
 	require.Equal(t, []string{"spent"}, listed(s.await("/?needs=cap", "Model cap reached spent", "Raise model_caps")))
-	s.await("/brains", "sage Lives by itself, with a language model. Every game 1", "Each agent may use 5 model calls, 100,000 tokens", "spent 3 /5 360 /100,000")
+	s.await("/brains", "sage Lives by itself, with a language model. Every game 1", "Each agent may use 5 model calls, 100,000 tokens", "Model calls today 1 /1", "dumb 1 /5")
 	s.await("/agents/calm", "Resting It rests between bouts. The next bout is at")
-	s.await("/", "2 of 4 agents")
+	s.await("/", "2 of 3 agents", "Resting Next bout in")
 }
 
 func TestAdviceIsShownAndTallied(t *testing.T) {
@@ -54,7 +51,6 @@ func TestAdviceIsShownAndTallied(t *testing.T) {
 	const finding = "Ignored advice proved right 100% of the time: in 1 of 1 known outcome."
 	s.await("/agents/mira?command=again", "Advised against: the same command failed", "JUST_FAILED was ignored, and proved right.", finding)
 	s.await("/brains", finding, "It had just failed 0 1 1 0")
-	require.Contains(t, s.sendForm("/selection/commands", "agents=mira&verb=talk&args.target=ghost").Notice, "against advice for 1 agent.")
 }
 
 func TestTheAddressSearchesAndPagesAJournal(t *testing.T) {
@@ -126,6 +122,7 @@ func TestATalkWithAModelAndItsTracesInABrowser(t *testing.T) {
 	b.click("#pass")
 	b.sees("#talk", "bo passed")
 	b.sees("#talk footer", "Finished.")
+	b.sees("#talk footer", "2 model calls, 240 tokens")
 
 	b.visit("/agents/ana")
 	b.sees("#mind", "1 model call, 120 tokens")

@@ -115,7 +115,9 @@ func (b browser) choose(selector, value string) {
 // accessible has axe-core look at the page as it stands, in both themes, and checks that it fits a phone.
 func (b browser) accessible() {
 	b.t.Helper()
-	b.run(axe + ";0")
+	if loaded, _ := b.value(`"axe" in window`); loaded != "true" {
+		b.run(axe + ";0")
+	}
 	found, err := chromedp.Run(b.ctx, chromedp.Evaluate[[]string](`(async () => {
 		const found = [];
 		for (const [theme, runOnly] of [["light"], ["dark", ["color-contrast"]]]) {
@@ -158,7 +160,7 @@ func (b browser) value(expression string) (string, error) {
 // expect waits, across navigations, for an expression to contain some text.
 func (b browser) expect(expression, text string) {
 	b.t.Helper()
-	gatewaytest.Until(b.t, func() (string, error) { return b.value(expression) }, func(value string) bool { return strings.Contains(value, text) })
+	gatewaytest.Until(b.t, sparingly(func() (string, error) { return b.value(expression) }), func(value string) bool { return strings.Contains(value, text) })
 }
 
 func (b browser) sees(selector, text string) {

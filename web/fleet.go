@@ -100,15 +100,6 @@ func (d *Dashboard) commandSelection(c *gin.Context, form url.Values) (outcome, 
 	}
 	report, err := d.services.Fleet.Broadcast(c.Request.Context(), resource.Broadcast{Selection: chosen, Submission: submission})
 	done, err := summarise("Queued for", report, err)
-	advised := 0
-	for _, agent := range report.Agents {
-		if len(agent.Commands) > 0 && agent.Commands[0].Advice != nil {
-			advised++
-		}
-	}
-	if done.Advised = advised > 0; done.Advised {
-		done.Notice += " It goes against advice for " + templates.Count(advised, "agent") + "."
-	}
 	return done, inCommandForm(err)
 }
 

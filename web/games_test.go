@@ -67,7 +67,8 @@ func TestOnlyThePersonInASeatSeesItsHandBeforeTheShowdown(t *testing.T) {
 				page: s.watch("/live"+page, http.Header{}), "/matches": s.watch("/live/matches", s.bearer()), "/agents/bo": s.watch("/live/agents/bo", s.bearer()),
 			}
 			for after, name := range s.matchAt(page, func(m resource.Match) bool { return m.AnswerBy != nil }).Seats {
-				hand := s.tableOf(name, func(table resource.Table) bool { return len(table.Legal) > 0 }).OwnHand
+				s.matchAt(page, func(m resource.Match) bool { return len(m.Moves) == after && m.AnswerBy != nil })
+				hand := s.tableOf(name, func(table resource.Table) bool { return len(table.OwnHand) > 0 }).OwnHand
 				own := s.await(page, "Your draw")
 				require.Equal(t, 5, strings.Count(own, `href="#card-back"`), "the other hand stays face down")
 				require.Contains(t, own, fmt.Sprintf("of %s", []string{"clubs", "diamonds", "hearts", "spades"}[hand[0]/13]))

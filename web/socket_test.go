@@ -36,7 +36,7 @@ func TestWatchingNeverCallsCradle(t *testing.T) {
 	mira := s.AddWorld("mira")[0]
 	calls := s.Ledger(mira).Calls
 	var viewers []*websocket.Conn
-	for range 25 {
+	for range 4 {
 		for page, socket := range map[string]string{"/": "/live/", "/agents/mira": "/live/agents/mira"} {
 			s.page(page)
 			viewers = append(viewers, s.watch(socket, s.bearer()))

@@ -75,7 +75,7 @@ func TestALargeTournamentShowsItsTopBoardsOrAll(t *testing.T) {
 	s.addMany(52)
 	page := s.hold(52, "format=round_robin&pace=60")
 	boards := func(markup string) int { return strings.Count(markup, `class="board poker"`) }
-	gatewaytest.Until(t, func() (int, error) { return boards(s.page(page + "?boards=all")), nil }, func(n int) bool { return n == 26 })
+	gatewaytest.Until(t, sparingly(func() (int, error) { return boards(s.page(page + "?boards=all")), nil }), func(n int) bool { return n == 26 })
 	require.Equal(t, 12, boards(s.await(page, "Show all 26", "Entrants 1–32 of 52", "Opponents 1–32 of 52", "to go")))
 
 	newest := s.page("/matches")

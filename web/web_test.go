@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -37,11 +36,25 @@ type reply struct {
 	body    string
 }
 
-var tags = regexp.MustCompile(`<[^>]*>`)
-
-// words is what a person would read in some markup.
+// words is what a person would read in some markup. A regular expression would take most of these tests' time under -race.
 func words(markup string) string {
-	return strings.Join(strings.Fields(html.UnescapeString(tags.ReplaceAllString(markup, " "))), " ")
+	var text strings.Builder
+	for markup != "" {
+		before, tag, _ := strings.Cut(markup, "<")
+		text.WriteString(before + " ")
+		_, markup, _ = strings.Cut(tag, ">")
+	}
+	return strings.Join(strings.Fields(html.UnescapeString(text.String())), " ")
+}
+
+// sparingly waits before each reading but the first. Drawing a page again and again would starve what is being waited for.
+func sparingly[T any](read func() (T, error)) func() (T, error) {
+	var pause time.Duration
+	return func() (T, error) {
+		time.Sleep(pause)
+		pause = min(2*pause+20*time.Millisecond, 300*time.Millisecond)
+		return read()
+	}
 }
 
 func (s site) bearer() http.Header { return http.Header{"Authorization": {"Bearer " + s.Token}} }
@@ -74,7 +87,7 @@ func (s site) page(path string) string {
 // await reads a page until it says all the phrases.
 func (s site) await(path string, phrases ...string) (markup string) {
 	s.t.Helper()
-	gatewaytest.Until(s.t, func() (string, error) { markup = s.page(path); return words(markup), nil }, func(text string) bool {
+	gatewaytest.Until(s.t, sparingly(func() (string, error) { markup = s.page(path); return words(markup), nil }), func(text string) bool {
 		for _, phrase := range phrases {
 			if !strings.Contains(text, phrase) {
 				return false
