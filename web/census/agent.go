@@ -95,7 +95,10 @@ func (a *Agent) concern(now clock.Time) Concern {
 	return ""
 }
 
-// Resting reports whether its brain has handed it back until a set time, with nothing wrong.
-func (a *Agent) Resting() bool {
-	return a.State == resource.Parked && a.Life.Until != 0 && !a.Life.Troubled
+// Living reports whether its brain lives by itself, and the session lets it.
+func (a *Agent) Living() bool {
+	return a.Life.Doing != "" && (a.State == resource.Parked || a.State == resource.Active)
 }
+
+// Resting reports whether it is between bouts, with nothing wrong.
+func (a *Agent) Resting() bool { return a.Living() && a.Life.Until != 0 && !a.Life.Troubled }
