@@ -36,8 +36,8 @@ func TestAModelsTroubleNeedsAttentionAndARestDoesNot(t *testing.T) {
 	s.await("/agents/dumb", "Held up It waits because its model does not answer.", "Gave no decision")
 	s.SetBrain("sage", "spent") // the fleet's one call is gone
 	require.Equal(t, []string{"spent"}, listed(s.await("/?needs=cap", "Model cap reached spent", "Raise model_caps")))
-	s.await("/brains", "sage Lives by itself, with a language model. Every game 1", "Each agent may use 5 model calls, 100,000 tokens", "Model calls today 1 /1", "dumb 1 /5")
-	s.await("/agents/calm", "Resting It rests between bouts. The next bout is at")
+	s.await("/brains", "sage Lives by itself, with a language model. All 1", "Each agent may use 5 model calls, 100,000 tokens", "Model calls today 1 /1", "dumb 1 /5")
+	s.await("/agents/calm", "Resting It rests between bouts. Next bout at")
 	s.await("/", "2 of 3 agents", "Resting Next bout in")
 }
 
@@ -91,6 +91,8 @@ func TestATalkWithAModelAndItsTracesInABrowser(t *testing.T) {
 	model.Always(modeltest.With(map[string]string{"text": hostileLine, "reason": hostileName}))
 	s := start(t, gatewaytest.Options{Profiles: map[string]brain.Profile{"sage": model.Profile()}})
 	s.AddWorld("ana", "bo", "cy")
+	s.AddWorld("di")
+	s.SetBrain("sage", "di")
 	s.SetBrain(resource.BrainExternal, "bo")
 	s.SetPolicy("bo", resource.Policy{Talks: resource.AcceptAsk})
 	b := openBrowser(t, s)
@@ -124,9 +126,10 @@ func TestATalkWithAModelAndItsTracesInABrowser(t *testing.T) {
 	b.sees("#talk footer", "Finished.")
 	b.sees("#talk footer", "2 model calls, 240 tokens")
 
-	b.visit("/agents/ana")
+	b.visit("/agents/di")
 	b.sees("#mind", "1 model call, 120 tokens")
 	examine("#mind", hostileName)
+	b.visit("/agents/ana")
 	b.submit("#whole-journal")
 	examine("#entries", hostileLine)
 	b.fill("#search", "잔")

@@ -88,11 +88,11 @@ func stateBadge(state resource.AgentState) templ.Component {
 // doing is the current action. What was last observed is current only under direct control.
 func doing(a *census.Agent) string {
 	switch {
-	case a.State == resource.Active && a.Action != "":
-		return a.Action
 	case a.Resting():
 		return "Resting"
-	case a.Life.InBout && (a.State == resource.Active || a.State == resource.Parked):
+	case a.State == resource.Active && a.Action != "":
+		return a.Action
+	case a.Living() && a.Life.InBout:
 		return "In a bout"
 	}
 	return stateMeanings[a.State]
