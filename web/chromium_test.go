@@ -10,7 +10,9 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
 	"cradle-gateway/gatewaytest"
@@ -97,12 +99,17 @@ func (b browser) click(selector string) {
 	b.do(chromedp.Click(chromedp.CSS(selector)))
 }
 
-// fill types over what a field holds.
+// fill puts text over what a field holds, in one step as a paste does. If it ends in Enter, that is pressed.
 func (b browser) fill(selector, text string) {
 	b.t.Helper()
 	b.do(chromedp.WaitVisible(chromedp.CSS(selector)))
-	b.run(element(selector) + ".select()")
-	b.do(chromedp.SendKeys(chromedp.CSS(selector), text))
+	b.run(`{ const field = ` + element(selector) + `; field.focus(); field.select() }`)
+	text, entered := strings.CutSuffix(text, kb.Enter)
+	_, err := chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: text})
+	require.NoError(b.t, err)
+	if entered {
+		b.press(kb.Enter)
+	}
 }
 
 // choose picks an option of a select.
