@@ -129,7 +129,7 @@ func TestATournamentsHeadNamesTheOpenRoundsAndTheLeader(t *testing.T) {
 		return regexp.MustCompile(`<[^>]*>`).ReplaceAllString(html(t, tournamentProgress(v)), "")
 	}
 	require.Contains(t, head(), "Round 1 of 7")
-	require.Contains(t, head(), "p2 on 2")
+	require.Regexp(t, `p2 +on 2`, head())
 	v.Games = append(v.Games, tournaments.Game{Round: 3, Match: "running"}, tournaments.Game{Round: 4, Match: "over", Ended: true}, tournaments.Game{Round: 5})
 	require.Contains(t, head(), "Rounds 1–3 of 7")
 }
