@@ -16,10 +16,10 @@ document.addEventListener("click", async (event) => {
   const button = /** @type {Element} */ (event.target).closest("button");
   if (!button?.dataset.export || !button.form) return;
   const picked = new URLSearchParams(/** @type {any} */ (new FormData(button.form)));
-  if (picked.size === 0) return toast("Pick one to six memories first.", true);
+  if (picked.size === 0) return toast("Pick one to six memories first.", "bad");
   try {
     const response = await fetch(`${button.dataset.export}&${picked}`, { headers: { Accept: "application/json" } });
-    if (!response.ok) return toast((await response.json()).problem, true);
+    if (!response.ok) return toast((await response.json()).problem, "bad");
     const file = await response.blob();
     if (button.id === "export-file") return download(file, "cradle-companion-return-v1.json");
     try {
@@ -29,6 +29,6 @@ document.addEventListener("click", async (event) => {
       download(file, "memories.txt"); // a page that is not on https or loopback has no clipboard
     }
   } catch {
-    toast("The gateway did not answer.", true);
+    toast("The gateway did not answer.", "bad");
   }
 });
