@@ -62,11 +62,22 @@ type LifeNote struct {
 	// Doing reads on from "its brain".
 	Doing string `json:"doing"`
 	// Until is when it next acts, or 0 if that is not known.
-	Until  clock.Time `json:"until,omitempty"`
-	InBout bool       `json:"in_bout,omitempty"`
-	// Troubled is set if it would act, but for its model or its budget.
-	Troubled bool `json:"troubled,omitempty"`
+	Until   clock.Time `json:"until,omitempty"`
+	InBout  bool       `json:"in_bout,omitempty"`
+	Trouble Trouble    `json:"trouble,omitempty"`
 }
+
+// Trouble is what keeps a brain from living, if it is not the operator or the clock.
+type Trouble string
+
+// The troubles.
+const (
+	OperatorsShare Trouble = "operators_share" // what is left of the day's commands is not its own
+	AgentCapped    Trouble = "agent_capped"
+	FleetCapped    Trouble = "fleet_capped"
+	ModelSilent    Trouble = "model_silent"
+	ModelUnusable  Trouble = "model_unusable"
+)
 
 // Life is the zero value unless the agent's brain lives by itself.
 func (a *Agent) Life() (note LifeNote) {

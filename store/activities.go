@@ -58,7 +58,7 @@ func (s *Store) CreateActivity(ctx context.Context, a NewActivity) (string, erro
 		digest = a.Once.Request[:]
 	}
 	keys, args := withEffects([]string{
-		activityKey(a.ID), activitiesKey(a.Kind), metaKey, a.Once.redisKey(a.Kind), invitationKey(a.Crossing),
+		activityKey(a.ID), activitiesKey(a.Kind), openActivitiesKey(a.Kind), metaKey, a.Once.redisKey(a.Kind), invitationKey(a.Crossing),
 		dueKey(Activities, PartitionOf(a.ID)), eventsKey,
 	}, []any{a.ID, a.Record, digest}, a.Effects)
 	r, err := s.run(ctx, createActivityScript, keys, args...)
@@ -136,7 +136,16 @@ func (s *Store) Tell(ctx context.Context, id string, message []byte) error {
 // Activities reads the records of one kind, newest first, from before a place (0 for the newest).
 // It also returns the place to go on from, or 0 at the end.
 func (s *Store) Activities(ctx context.Context, kind string, before int64, limit int) (records [][]byte, next int64, err error) {
-	span := redis.ZRangeArgs{Key: activitiesKey(kind), Start: "+inf", Stop: "-inf", ByScore: true, Rev: true, Count: int64(limit) + 1}
+	return s.listActivities(ctx, activitiesKey(kind), before, limit)
+}
+
+// OpenActivities is Activities for those that have not ended.
+func (s *Store) OpenActivities(ctx context.Context, kind string, before int64, limit int) (records [][]byte, next int64, err error) {
+	return s.listActivities(ctx, openActivitiesKey(kind), before, limit)
+}
+
+func (s *Store) listActivities(ctx context.Context, list string, before int64, limit int) (records [][]byte, next int64, err error) {
+	span := redis.ZRangeArgs{Key: list, Start: "+inf", Stop: "-inf", ByScore: true, Rev: true, Count: int64(limit) + 1}
 	if before != 0 {
 		span.Start = "(" + strconv.FormatInt(before, 10)
 	}
@@ -187,7 +196,7 @@ type Member struct {
 
 // SaveActivity stores a step, if the fence holds and no other activity has a member that it would reserve.
 func (s *Store) SaveActivity(ctx context.Context, fence Fence, step ActivityStep) error {
-	keys := []string{ownersKey, activityKey(step.ID), inboxKey(step.ID), dueKey(Activities, fence.Partition), eventsKey}
+	keys := []string{ownersKey, activityKey(step.ID), inboxKey(step.ID), openActivitiesKey(step.Kind), dueKey(Activities, fence.Partition), eventsKey}
 	args := []any{
 		fence.Partition, fence.Lease, step.ID, step.Kind, step.Revision, step.Record, step.Taken,
 		step.Ended, step.Reserve, step.InWorld, int64(step.ReservedUntil), len(step.Members),

@@ -69,6 +69,9 @@ func activityKey(id string) string { return prefix + "activity:" + id }
 // activitiesKey is a sorted set: the IDs of one kind of activity, scored in order of creation.
 func activitiesKey(kind string) string { return prefix + "activities:" + kind }
 
+// openActivitiesKey is the same for those that have not ended.
+func openActivitiesKey(kind string) string { return prefix + "open-activities:" + kind }
+
 // inboxKey is a list of the messages that an activity has yet to take.
 func inboxKey(activity string) string { return prefix + "inbox:" + activity }
 

@@ -40,7 +40,7 @@ func (d *Dashboard) memoriesPage(c *gin.Context, v visitor) (page, error) {
 	agent, err := d.services.Fleet.Find(c.Request.Context(), api.Param(c, "agent"))
 	older, _ := strconv.Atoi(c.Query("revision")) // anything else names none
 	return page{
-		title: agent.Name + "'s memories", subject: agent.ID, topics: []orchestrator.Topic{orchestrator.OrdersTopic(agent.ID)}, assets: []string{"memories.css", "memories.js"},
+		title: agent.Name + "’s memories", subject: agent.ID, topics: []orchestrator.Topic{orchestrator.OrdersTopic(agent.ID)}, assets: []string{"memories.css", "memories.js"},
 		draw: func(ctx context.Context) (templ.Component, error) {
 			list, err := d.services.Memories.LastRead(ctx, agent.ID, older)
 			if err != nil {

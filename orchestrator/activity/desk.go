@@ -171,7 +171,7 @@ func (k *Desk[S, R]) List(ctx context.Context, filter resource.ActivityFilter, p
 			members, membersErr = k.MembersOf(ctx, &record)
 		}
 		return agent.ID == "" || slices.ContainsFunc(members, func(m Member) bool { return m.ID == agent.ID })
-	}, func(part resource.Page) ([]Record, *string, error) { return k.readPage(ctx, part) })
+	}, func(part resource.Page) ([]Record, *string, error) { return k.readPage(ctx, filter, part) })
 	err = cmp.Or(err, membersErr)
 	shown := make([]R, len(records))
 	for i := 0; i < len(records) && err == nil; i++ {
@@ -183,12 +183,16 @@ func (k *Desk[S, R]) List(ctx context.Context, filter resource.ActivityFilter, p
 	return shown, next, err
 }
 
-func (k *Desk[S, R]) readPage(ctx context.Context, page resource.Page) ([]Record, *string, error) {
+func (k *Desk[S, R]) readPage(ctx context.Context, filter resource.ActivityFilter, page resource.Page) ([]Record, *string, error) {
 	before, err := page.Place()
 	if err != nil {
 		return nil, nil, err
 	}
-	stored, next, err := k.Fleet.Store.Activities(ctx, string(k.kind), before, page.Size())
+	list := k.Fleet.Store.Activities
+	if len(filter.States) > 0 && !slices.ContainsFunc(filter.States, resource.ActivityState.Ended) {
+		list = k.Fleet.Store.OpenActivities
+	}
+	stored, next, err := list(ctx, string(k.kind), before, page.Size())
 	records := make([]Record, len(stored))
 	for i := 0; i < len(stored) && err == nil; i++ {
 		records[i], err = Decode(stored[i], nil)

@@ -44,6 +44,14 @@ const (
 	failuresPerBout = 3
 )
 
+var troubles = map[orchestrator.Trouble]string{
+	orchestrator.OperatorsShare: "the rest of the day's budget is kept for the operator",
+	orchestrator.AgentCapped:    "the agent has used its share of model calls or tokens for today",
+	orchestrator.FleetCapped:    "the fleet has used its share of model calls or tokens for today",
+	orchestrator.ModelSilent:    "its model does not answer",
+	orchestrator.ModelUnusable:  "its answers could not be used",
+}
+
 // Bout is one spell of direct control.
 type Bout struct {
 	StartedAt clock.Time `json:"started_at"`
@@ -83,7 +91,7 @@ func (t *step) live(ctx context.Context) clock.Time {
 	if t.Bout == nil {
 		t.Note = orchestrator.LifeNote{Brain: t.Brain, Doing: "rests between bouts", Until: t.NextBoutAt}
 		if t.Trouble != "" {
-			t.Note.Doing, t.Note.Troubled = "waits because "+t.Trouble, true
+			t.Note.Doing, t.Note.Trouble = "waits because "+troubles[t.Trouble], t.Trouble
 		}
 		return t.NextBoutAt
 	}
@@ -144,7 +152,7 @@ func (t *step) beginIfDue() {
 	case late > time.Minute: // a whole fleet is late together after an outage, or at the start of its hours
 		t.NextBoutAt = t.Now.Add(time.Second + t.upTo(recheckEvery))
 	case t.spare() <= 0:
-		t.NextBoutAt, t.Trouble = t.Now.Add(boutEvery/3), "the rest of the day's budget is kept for the operator"
+		t.NextBoutAt, t.Trouble = t.Now.Add(boutEvery/3), orchestrator.OperatorsShare
 	case t.Agent.Status(t.Now) == resource.Active && len(t.Deeds) > 0, len(t.Orders) > 0: // it has not been handed back yet
 		t.NextBoutAt = t.Now.Add(recheckEvery)
 	default:
@@ -237,13 +245,13 @@ func (t *step) answered(decision resource.Decision, err error) bool {
 	code, retryAt := orchestrator.BrainFailure(err), t.Now.Add(min(shortestRest<<min(t.Strikes, 8), longestBackoff))
 	switch t.Strikes++; code {
 	case resource.DailyLimit:
-		t.Trouble, retryAt = "the agent has used its share of model calls or tokens for today", orchestrator.CapsResetAt(t.Now)
+		t.Trouble, retryAt = orchestrator.AgentCapped, orchestrator.CapsResetAt(t.Now)
 	case resource.DailyCap:
-		t.Trouble, retryAt = "the fleet has used its share of model calls or tokens for today", orchestrator.CapsResetAt(t.Now)
+		t.Trouble, retryAt = orchestrator.FleetCapped, orchestrator.CapsResetAt(t.Now)
 	case resource.AIUnavailable:
-		t.Trouble = "its model does not answer"
+		t.Trouble = orchestrator.ModelSilent
 	default:
-		t.Trouble = "its answers could not be used"
+		t.Trouble = orchestrator.ModelUnusable
 	}
 	t.NextBoutAt, decision.Reason = max(t.NextBoutAt, retryAt), ""
 	t.record(decision, "gave no decision ("+cradle.Clip(err.Error(), 200)+")", false)

@@ -42,9 +42,9 @@ type State struct {
 	Bout         *Bout      `json:"bout,omitempty"`
 	NextBoutAt   clock.Time `json:"next_bout_at"`
 	NextInviteAt clock.Time `json:"next_invite_at"`
-	// Trouble is why its brain last gave no answer, and Strikes counts such times in a row.
-	Trouble string `json:"trouble,omitempty"`
-	Strikes int    `json:"strikes,omitempty"`
+	// Trouble is what keeps it from its next bout. Strikes counts the times in a row that its brain gave no answer.
+	Trouble orchestrator.Trouble `json:"trouble,omitempty"`
+	Strikes int                  `json:"strikes,omitempty"`
 
 	// Orders are the commands that it has given, and has not seen end.
 	Orders []Order     `json:"orders,omitempty"`

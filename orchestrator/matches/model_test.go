@@ -2,6 +2,7 @@ package matches_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 
 	"cradle-gateway/brain"
 	"cradle-gateway/brain/modeltest"
+	"cradle-gateway/cradle"
 	"cradle-gateway/gatewaytest"
 	"cradle-gateway/resource"
 	"cradle-gateway/sandbox"
@@ -60,4 +62,26 @@ func TestHowAModelsMatchEnds(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAModelsReasonAtPokerIsShownOnlyAfterTheGame(t *testing.T) {
+	t.Parallel()
+	model := modeltest.New(t)
+	g := gatewaytest.Start(t, gatewaytest.Options{Profiles: map[string]brain.Profile{"sage": model.Asleep()}})
+	g.AddWorld("Sage", "Slow")
+	g.SetBrain("sage", "Sage")
+	g.SetBrain(resource.BrainExternal, "Slow")
+	g.SetPolicy("Slow", resource.Policy{Accept: resource.AcceptAuto})
+	request := resource.NewMatch{Players: []string{"Sage", "Slow"}}
+	request.Game, request.Venue = "poker", resource.VenueGateway
+	match, err := g.Client.StartMatch(t.Context(), request, "")
+	require.NoError(t, err)
+	story := func() (string, error) {
+		inspection, err := g.Client.InspectActivity(t.Context(), resource.Matches, match.PublicID)
+		return string(cradle.Encode(inspection)), err
+	}
+	require.NotContains(t, gatewaytest.Until(t, story, func(told string) bool { return strings.Contains(told, "1 call") }), modeltest.Reason)
+	_, err = g.Client.CancelMatch(t.Context(), match.PublicID)
+	require.NoError(t, err)
+	gatewaytest.Until(t, story, func(told string) bool { return strings.Contains(told, modeltest.Reason) })
 }

@@ -44,7 +44,11 @@ func (m Matches) seatsAt(ctx context.Context, agent string, at clock.Time) ([]Se
 
 // Table shows the match as this player may see it. sight is its observation, which may be nil.
 func (s Seat) Table(sight *cradle.Observation) resource.Table {
-	return s.match.tableFor(&s.record, s.side, sight)
+	table := s.match.tableFor(&s.record, s.side, sight)
+	if s.match.ByHand[s.side] { // the person in its seat is asked, and not its program
+		table.Invited, table.Legal, table.AnswerBy = false, nil, nil
+	}
+	return table
 }
 
 // ProposedInCradle reports whether a stranger opened the table, so that the player has known it by Cradle's ID from the first.

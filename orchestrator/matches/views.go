@@ -151,7 +151,7 @@ func (m *script) tableFor(record *activity.Record, side int, sight *cradle.Obser
 		t.Board, t.OwnHand = inCradle.Board, own.OwnHand
 	}
 	switch {
-	case !m.Asked[side] || m.ByHand[side]:
+	case !m.Asked[side]:
 		return t
 	case record.State == resource.Arranging:
 		t.Invited = !m.Agreed[side]

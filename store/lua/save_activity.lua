@@ -2,7 +2,7 @@
 -- It reserves all of its agents or none, so two activities cannot deadlock.
 -- Returns: 'ok'; or 'busy' if another activity has one of the agents; or 'stale'.
 local owned = take_fence()
-local activity, inbox, activities_due, events = take_key(), take_key(), take_key(), take_key()
+local activity, inbox, open, activities_due, events = take_key(), take_key(), take_key(), take_key(), take_key()
 local id, kind, revision, record, messages_taken = take(), take(), tonumber(take()), take(), take()
 local ended, reserve, in_world, reserved_until = take() == '1', take() == '1', take(), take()
 
@@ -45,6 +45,7 @@ redis.call('LTRIM', inbox, messages_taken, -1)
 apply_effects(events)
 if ended then
   redis.call('HSET', activity, 'ended', 1)
+  redis.call('ZREM', open, id)
   if redis.call('EXISTS', inbox) == 0 then -- a late answer is still owed its refusal
     redis.call('SREM', activities_due, id)
   end

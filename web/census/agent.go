@@ -3,7 +3,6 @@ package census
 import (
 	"fmt"
 	"hash/fnv"
-	"strings"
 	"time"
 
 	"cradle-gateway/clock"
@@ -82,10 +81,9 @@ func (a *Agent) concern(now clock.Time) Concern {
 		return ""
 	case waiting && (state.Hold.Strikes >= stuckStrikes || state.Full.For != ""):
 		return Stuck
-	// A life tells its trouble only in words. To leave the last of the day's budget to the operator is no fault.
-	case a.Life.Troubled && strings.Contains(a.Life.Doing, "model calls or tokens"):
+	case a.Life.Trouble == orchestrator.AgentCapped || a.Life.Trouble == orchestrator.FleetCapped:
 		return Capped
-	case a.Life.Troubled && !strings.Contains(a.Life.Doing, "day's budget"):
+	case a.Life.Trouble == orchestrator.ModelSilent || a.Life.Trouble == orchestrator.ModelUnusable:
 		return ModelFails
 	case waiting || a.Budget.DayLeft < a.Limits.CommandsPerDay:
 		if a.RunsOutAt = a.stored.Outlook(now, dayWarning).RunsOutAt.OrNil(); a.RunsOutAt != nil {
@@ -101,4 +99,4 @@ func (a *Agent) Living() bool {
 }
 
 // Resting reports whether it is between bouts, with nothing wrong.
-func (a *Agent) Resting() bool { return a.Living() && a.Life.Until != 0 && !a.Life.Troubled }
+func (a *Agent) Resting() bool { return a.Living() && a.Life.Until != 0 && a.Life.Trouble == "" }

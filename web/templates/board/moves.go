@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"cradle-gateway/games"
+	"cradle-gateway/games/notation"
 	"cradle-gateway/resource"
 )
 
@@ -81,35 +81,20 @@ func showing(m resource.Match, game games.Game) resource.Match {
 	return m
 }
 
-// plainly drops what people may or may not write in a move.
-var plainly = strings.NewReplacer(" ", "", "-", "", "–", "", "x", "", "+", "", "#", "", "=", "", "0-0-0", "OOO", "0-0", "OO")
-
 // Choose finds the one legal move that some text names: by its cells, or in chess also in algebraic notation.
-// Case matters only where it tells two moves apart, as in bxc3 and Bxc3.
 func Choose(m resource.Match, legal []map[string]json.RawMessage, text string) (map[string]json.RawMessage, bool) {
 	l, known := looks[m.Game]
-	if text = plainly.Replace(text); !known || text == "" {
+	if !known {
 		return nil, false
 	}
-	position := chessAfter(m)
-	var alike []int
-	for i, move := range readAll(legal) {
-		spellings := []string{plainly.Replace(l.name(move))}
-		if position != nil {
-			algebraic, _ := position.SAN(move)
-			spellings = append(spellings, plainly.Replace(algebraic))
-		}
-		if slices.Contains(spellings, text) {
-			return legal[i], true
-		}
-		if slices.ContainsFunc(spellings, func(spelling string) bool { return strings.EqualFold(spelling, text) }) {
-			alike = append(alike, i)
-		}
+	spellers := []notation.Speller{l.name}
+	if m.Game == "chess" && !m.MovesMissing {
+		spellers = append(spellers, notation.Algebraic(readAll(m.Moves)))
 	}
-	if len(alike) != 1 {
-		return nil, false
+	if at := notation.Find(text, readAll(legal), spellers...); at >= 0 {
+		return legal[at], true
 	}
-	return legal[alike[0]], true
+	return nil, false
 }
 
 // MayPass reports whether a pass is among the legal moves.
