@@ -28,7 +28,9 @@ type Observation struct {
 		Events []SpeechEvent
 	}
 	Games []Table
-	Verbs VerbSet
+	// Missions is nil if the observation has no board.
+	Missions []Mission
+	Verbs    VerbSet
 }
 
 // Place is a scene that the character may enter.

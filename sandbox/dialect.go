@@ -39,6 +39,9 @@ func (d Dialect) characterID(uuid string, position int) string {
 	return pick(d, uuid, "c"+strconv.Itoa(position+1))
 }
 
+// missionID gives a number as a decoded argument has it, so that the two compare.
+func (d Dialect) missionID(n int) any { return pick[any](d, float64(n), strconv.Itoa(n)) }
+
 // stamp writes a time of the caller's clock as the sandbox's own clock shows it. The zero time is null.
 func (o *Options) stamp(t time.Time) any {
 	switch {

@@ -77,6 +77,12 @@ func (s *Sandbox) Delay(id, verb string, d time.Duration) {
 	s.with(id, func(a *account) { a.delays[verb] = a.world.ticksIn(d) })
 }
 
+// SlowReception makes the receptionist of the ID's world take d, rounded up to whole ticks, over
+// each paper, those already handed in included; 0 restores the usual two ticks.
+func (s *Sandbox) SlowReception(id string, d time.Duration) {
+	s.with(id, func(a *account) { a.world.desk.review = a.world.ticksIn(d) })
+}
+
 // Refuse answers 400 to any batch that brings this command, valid though it is.
 func (s *Sandbox) Refuse(id, commandID string) {
 	s.with(id, func(a *account) { a.doomed[commandID] = true })

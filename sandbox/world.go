@@ -37,6 +37,7 @@ type world struct {
 	nextChat  int
 	strangers int // who have come so far
 
+	desk desk
 	page page
 }
 
@@ -128,6 +129,7 @@ func (w *world) step(at time.Time, seen bool) {
 		w.uploadAll()
 	}
 	w.runTables()
+	w.receive()
 	for _, a := range w.players {
 		a.live()
 	}

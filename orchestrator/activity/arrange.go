@@ -40,7 +40,9 @@ func (s *Stage) step(ctx context.Context, script Script, cancelled bool) {
 	released := slices.IndexFunc(s.Actors, func(a Actor) bool { return a.Released })
 	switch {
 	case s.State.Ended():
-	case cancelled:
+	case s.Ending != nil:
+		script.Perform(ctx, s)
+	case cancelled && s.Final == nil:
 		s.Cancel(ReasonStopped, "stopped on request")
 	case released >= 0:
 		s.Cancel(ReasonAgentReleased, "%s was released", s.Actors[released].Name)
@@ -118,7 +120,10 @@ func (s *Stage) perform(venue resource.Venue) {
 func (s *Stage) ShortOfBudget() string {
 	left := s.needs
 	left.Setbacks -= s.Setbacks
-	for _, actor := range s.Actors {
+	for i, actor := range s.Actors {
+		if left.ByMember != nil {
+			left.Commands = left.ByMember[i]
+		}
 		if worst := left.Cost() + left.Reserve(); actor.Budget.DayLeft < worst {
 			return fmt.Sprintf("%s has %d commands left today, and this may take %d", actor.Name, actor.Budget.DayLeft, worst)
 		}
@@ -153,9 +158,9 @@ func (s *Stage) chooseVenue() {
 	case auto && lacking >= 0:
 		s.meetAtGateway("this world has no " + s.needs.Verbs[lacking])
 	case apart:
-		s.Fail(ReasonDifferentWorlds, "%s are in different browsers, where Cradle cannot bring them together; use the gateway venue", strings.Join(s.Names(), " and "))
+		s.Fail(ReasonDifferentWorlds, "%s are in different browsers, where Cradle cannot bring them together%s", strings.Join(s.Names(), " and "), s.needs.wayOut("use the gateway venue"))
 	case lacking >= 0:
-		s.Fail(resource.ReasonVerbNotOffered, "this world has no %s; use the gateway venue", s.needs.Verbs[lacking])
+		s.Fail(resource.ReasonVerbNotOffered, "this world has no %s%s", s.needs.Verbs[lacking], s.needs.wayOut("use the gateway venue"))
 	default:
 		s.Decide("Held in the world: the observations show the verbs that it needs, and no sign of different browsers.")
 		s.Venue, s.Phase = resource.VenueWorld, settling
@@ -196,6 +201,10 @@ func (s *Stage) settle() {
 	}
 	if short := s.ShortOfBudget(); short != "" {
 		s.Fail(string(resource.BudgetExhausted), "%s", short)
+		return
+	}
+	if s.needs.Anywhere {
+		s.perform(resource.VenueWorld)
 		return
 	}
 	s.Scene, s.Phase = s.pickScene(), gathering

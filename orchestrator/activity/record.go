@@ -1,4 +1,4 @@
-// Package activity runs talks and matches as durable state machines that any node can resume.
+// Package activity runs talks, matches and missions as durable state machines that any node can resume.
 //
 // Each step goes by the stored record, the inbox and what is known of the
 // agents. Its decision is stored first, and its commands are then submitted
@@ -51,10 +51,16 @@ type Needs struct {
 	Verbs []string
 	// Commands is the most that it gives either agent, if nothing goes wrong.
 	Commands int
+	// ByMember stands in for Commands where the members' parts differ.
+	ByMember []int
 	// Table is set if it must be in a scene with game tables.
 	Table bool
 	// Here is set if it is held wherever the one agent stands.
 	Here bool
+	// Anywhere is set if the agents need one world, but not one scene.
+	Anywhere bool
+	// WorldOnly is set if it cannot be held at the gateway.
+	WorldOnly bool
 	// Setbacks is how often it may start over.
 	Setbacks int
 }
@@ -64,6 +70,14 @@ func (n Needs) Cost() int { return 1 + n.Commands }
 
 // Reserve is what its setbacks can add: each a command to stand up, a rest, a walk and a retry.
 func (n Needs) Reserve() int { return 4 * n.Setbacks }
+
+// wayOut adds to a refusal the advice to meet at the gateway, if that can be done.
+func (n Needs) wayOut(advice string) string {
+	if n.WorldOnly {
+		return ""
+	}
+	return "; " + advice
+}
 
 // Record is an activity as stored.
 type Record struct {
@@ -93,6 +107,20 @@ type Record struct {
 	WaitingSince clock.Time `json:"waiting_since,omitempty"`
 	// Unsuitable lists the scenes that have been tried in vain.
 	Unsuitable []string `json:"unsuitable,omitempty"`
+
+	// Owing is set by a script while it has something in its world that it must take back if it cannot finish.
+	// The first such end is then only noted as the Ending, and the script goes on. The second adds how that went.
+	Owing  bool    `json:"owing,omitempty"`
+	Ending *Ending `json:"ending,omitempty"`
+	// Final is how the activity ended, if it has been reopened since.
+	Final *resource.Activity `json:"final,omitempty"`
+}
+
+// Ending is an end that has been put off.
+type Ending struct {
+	State  resource.ActivityState `json:"state"`
+	Reason string                 `json:"reason"`
+	Detail string                 `json:"detail"`
 }
 
 // Member is an agent in an activity.
@@ -129,11 +157,21 @@ func (r *Record) Names() []string {
 	return names
 }
 
-// End gives the activity its final state, unless it has one.
+// End gives the activity its final state, unless it has one or is Owing.
 func (r *Record) End(now clock.Time, state resource.ActivityState, reason, detail string) {
-	if !r.State.Ended() {
-		r.State, r.Reason, r.Detail, r.EndedAt, r.Orders = state, &reason, detail, now.OrNil(), nil
+	switch {
+	case r.State.Ended():
+		return
+	case state == resource.Finished:
+	case r.Ending != nil:
+		state, reason, detail = r.Ending.State, r.Ending.Reason, r.Ending.Detail+"; "+detail
+	case r.Owing:
+		r.Ending = &Ending{State: state, Reason: reason, Detail: detail}
+		r.Since, r.Deadline, r.Detail = now, now.Add(StepTime), "winding up ("+detail+")"
+		return
 	}
+	r.State, r.Reason, r.Detail, r.EndedAt, r.Orders = state, &reason, detail, now.OrNil(), nil
+	r.Owing, r.Ending = false, nil
 }
 
 // Decode reads a stored record, and its script into the given value unless that is nil.
