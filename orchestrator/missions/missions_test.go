@@ -97,7 +97,7 @@ func TestTwinsAreNeverConfused(t *testing.T) {
 	})
 }
 
-func TestARequestThatAReloadLosesIsHandedInAgainOnlyIfItNeverArrived(t *testing.T) {
+func TestARequestThatAReloadLosesIsHandedInAgainOnceTheBoardShowsThatItNeverArrived(t *testing.T) {
 	options := quick
 	options.Sandbox.OnReload = sandbox.ReloadForgets
 	g := alone(t, options)
