@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"cradle-gateway/brain"
+	"cradle-gateway/brain/modeltest"
 	"cradle-gateway/cradle"
 	"cradle-gateway/gatewaytest"
 	"cradle-gateway/resource"
@@ -214,6 +216,28 @@ func TestAWorkersOwnProgramReplies(t *testing.T) {
 	silent.ends(ids[2], resource.Failed, "NO_ANSWER")
 	require.Equal(t, []string{"Mine.", "Early."}, append(byCommand.board()[0].Replies, byRoute.board()[0].Replies...))
 	require.Equal(t, []string{"failed"}, silent.states())
+}
+
+func TestAModelWritesTheReplyAndItsFailureWithdrawsTheRequest(t *testing.T) {
+	options, sage, mute := quick, modeltest.New(t), modeltest.New(t)
+	options.Profiles = map[string]brain.Profile{"sage": sage.Asleep(), "mute": mute.Asleep()}
+	long := strings.Repeat("가", cradle.MaxReply)
+	sage.Always(modeltest.Says(long))
+	mute.Always(modeltest.Status(401, "no"))
+	answered := alone(t, options)
+	unanswered := open(t, answered.Gateway, "2")
+	var ids []string
+	for i, g := range []guild{answered, unanswered} {
+		g.SetBrain([]string{"sage", "mute"}[i], g.worker.Name)
+		request := g.message()
+		request.Reply = ""
+		ids = append(ids, g.start(request))
+	}
+	require.Equal(t, 1, answered.reported(ids[0]).Cost.Calls)
+	require.Contains(t, sage.Requests()[0].Data, "Where is it?")
+	require.Equal(t, []string{long}, answered.board()[0].Replies)
+	unanswered.ends(ids[1], resource.Failed, "AI_UNAVAILABLE")
+	require.Equal(t, []string{"failed"}, unanswered.states())
 }
 
 func TestBadRequestsNameTheirCause(t *testing.T) {
