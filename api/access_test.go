@@ -80,6 +80,10 @@ var doors = map[string][]string{
 	"POST /api/v1/matches/:id/cancel": forOperators, "GET /api/v1/matches/:id/inspector": forOperators,
 	"GET /api/v1/matches/:id/record": forOperators, "GET /api/v1/leaderboards/:game": forOperators,
 
+	"POST /api/v1/missions": forOperators, "GET /api/v1/missions": forOperators, "GET /api/v1/missions/:id": forAl,
+	"POST /api/v1/missions/:id/reply": forAlsVerbs, "POST /api/v1/missions/:id/cancel": forOperators, "DELETE /api/v1/missions/:id": forOperators,
+	"GET /api/v1/missions/:id/inspector": forOperators, "GET /api/v1/boards": forOperators,
+
 	"POST /api/v1/tournaments": forOperators, "GET /api/v1/tournaments": forOperators, "GET /api/v1/tournaments/:id": forOperators,
 	"POST /api/v1/tournaments/:id/cancel": forOperators, "POST /api/v1/tournaments/:id/pause": forOperators,
 	"POST /api/v1/tournaments/:id/resume": forOperators, "POST /api/v1/tournaments/:id/withdraw": forOperators,
@@ -99,14 +103,16 @@ var pages = func() map[string][]string {
 		}
 	}
 	const live = `/ /agents/:agent /agents/:agent/memories /leaderboards /leaderboards/:game /runtimes /runtimes/:agent
+		/missions /missions/new /missions/boards /missions/:id
 		/talks /talks/new /talks/:id /matches /matches/new /matches/:id /tournaments /tournaments/new /tournaments/:id`
 	add("GET ", live+` /matches/:id/board /matches/:id/record /tournaments/:id/record`)
 	add("GET /live", live)
 	add("GET /agents/:agent/memories", `/export`)
 	add("POST /agents/:agent/memories", `/read /save /reflect /discard /choose /persona`)
-	add("POST ", `/agents /talks /matches /tournaments /tournaments/forecast`)
+	add("POST ", `/agents /missions /talks /matches /tournaments /tournaments/forecast`)
 	add("POST /selection/", `pause resume release commands`)
 	add("POST /agents/:agent/", `commands cancel pause resume release profile policy key tokens revoke remove`)
+	add("POST /missions", `/:id/cancel /:id/delete /:id/reply`)
 	add("POST /talks/:id/", `cancel`)
 	add("POST /matches/:id/", `cancel accept decline resign take-seat leave-seat move`)
 	add("POST /tournaments/:id/", `cancel pause resume withdraw`)
@@ -120,6 +126,7 @@ var doorBodies = map[string]string{
 	"POST /api/v1/talks/:id/accept":       `{"agent":"Al"}`,
 	"POST /api/v1/talks/:id/decline":      `{"agent":"Al"}`,
 	"POST /api/v1/talks/:id/lines":        `{"agent":"Al","text":"Hi"}`,
+	"POST /api/v1/missions/:id/reply":     `{"text":"Hi"}`,
 	"POST /api/v1/matches":                `{"game":"connect4","players":["Al","Cy"],"venue":"gateway"}`,
 	"POST /api/v1/matches/:id/accept":     `{"agent":"Al"}`,
 	"POST /api/v1/matches/:id/decline":    `{"agent":"Al"}`,
@@ -131,6 +138,8 @@ func TestEveryRouteAgainstEveryToken(t *testing.T) {
 	r.AddWorld("Cy")
 	match := r.call("POST /matches", doorBodies["POST /api/v1/matches"]).ok(201)["public_id"].(string)
 	talk := r.call("POST /talks", `{"agents":["Al","Cy"],"lines":["Hello"],"venue":"gateway"}`).ok(201)["public_id"].(string)
+	mission := r.call("POST /missions", `{"client":"Cy","worker":"Al","kind":"message","title":"T","body":"B"}`).ok(201)["public_id"].(string)
+	r.call("POST /missions/"+mission+"/cancel", "").ok(200)
 	issue := func(body string) object { return r.call("POST /agents/Al/tokens", body).ok(201) }
 	revoked, muted, expired := issue(`{}`), issue(`{"verbs":[]}`), issue(`{"expires_in":1}`)
 	r.call("DELETE /agents/Al/tokens/"+revoked["public_id"].(string), "").ok(200)
@@ -166,7 +175,11 @@ func TestEveryRouteAgainstEveryToken(t *testing.T) {
 					continue
 				}
 				for _, header := range headers[who] {
-					response := r.knock(route, map[bool]string{false: match, true: talk}[strings.Contains(route, "/talks")], header)
+					id := map[bool]string{false: match, true: talk}[strings.Contains(route, "/talks")]
+					if strings.Contains(route, "/missions") {
+						id = mission
+					}
+					response := r.knock(route, id, header)
 					about := route + " with " + who
 					switch {
 					case admitted:

@@ -14,6 +14,7 @@ import (
 	"cradle-gateway/orchestrator"
 	"cradle-gateway/orchestrator/matches"
 	"cradle-gateway/orchestrator/memories"
+	"cradle-gateway/orchestrator/missions"
 	"cradle-gateway/orchestrator/pilot"
 	"cradle-gateway/orchestrator/runtimes"
 	"cradle-gateway/orchestrator/talks"
@@ -28,6 +29,7 @@ type Services struct {
 	Matches     matches.Matches
 	Tournaments tournaments.Tournaments
 	Memories    memories.Memories
+	Missions    missions.Missions
 	Pilots      *pilot.Pilots
 	Runtimes    runtimes.Runtimes
 	Admin       keys.TokenHash
@@ -42,7 +44,7 @@ func (s Services) operations() []operation {
 	return slices.Concat(
 		s.agentOperations(), s.commandOperations(), s.tokenOperations(), s.fleetOperations(), s.brainOperations(), s.eventOperations(),
 		s.runtimeOperations(),
-		s.talkOperations(), s.matchOperations(), s.tournamentOperations(), s.cradleOperations(), s.mcpOperations(), s.healthOperations(),
+		s.talkOperations(), s.matchOperations(), s.tournamentOperations(), s.missionOperations(), s.cradleOperations(), s.mcpOperations(), s.healthOperations(),
 		s.memoryOperations(), s.recordOperations(), s.referenceOperations(),
 	)
 }

@@ -57,9 +57,10 @@ type Fleet struct {
 	replay *semaphore.Weighted
 	// detector knows the keys of the whole fleet, so that none is stored or sent as text.
 	detector *keys.Detector
-	// Games and Talks must be set before Run.
-	Games GameHost
-	Talks TalkHost
+	// Games, Talks and Missions must be set before Run.
+	Games    GameHost
+	Talks    TalkHost
+	Missions MissionHost
 	// ChosenMemories gives those that an agent's model brain may be shown. It too must be set before Run.
 	ChosenMemories func(ctx context.Context, agent string) ([]string, error)
 	// Errands must be too. It makes the call that an agent's ErrandAt asked for, and stores when the next is due.

@@ -40,6 +40,9 @@ func (f *Fleet) Tell(ctx context.Context, activity string, message Message) erro
 // answered gives the activity that a command is an answer to, or "" if it is for Cradle.
 // It may name a match, a match's table in Cradle, or a partner in a talk.
 func (f *Fleet) answered(ctx context.Context, agentID string, c cradle.Command) (string, error) {
+	if c.Verb == cradle.VerbReplyMission {
+		return f.Missions.Answered(ctx, agentID, c)
+	}
 	if c.Verb == cradle.VerbTalk {
 		var args encounter
 		agent, err := f.Find(ctx, agentID)
@@ -74,6 +77,12 @@ type GameHost interface {
 type TalkHost interface {
 	// Answered gives the talk that has reserved an agent, if the agent's own program speaks in it and the target takes part, or "".
 	Answered(ctx context.Context, agent *Agent, target string) (string, error)
+}
+
+// MissionHost is what the fleet needs of whatever runs its missions.
+type MissionHost interface {
+	// Answered gives the mission that awaits this replyMission of an agent's, or "".
+	Answered(ctx context.Context, agent string, reply cradle.Command) (string, error)
 }
 
 // Progress is the effect that moves the message's command on to a phase.

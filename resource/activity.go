@@ -13,6 +13,7 @@ const (
 	Talks       Kind = "talks"
 	Matches     Kind = "matches"
 	Tournaments Kind = "tournaments"
+	Missions    Kind = "missions"
 )
 
 // Noun is the word for one activity of the kind.

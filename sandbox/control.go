@@ -38,6 +38,8 @@ var controls = []control{
 	{"POST " + oneAccount + "/refuse", `{"command":"rest-1"}`, withBody(refuse)},
 	{"POST " + oneAccount + "/invite", `{"game":"chess"}`, withBody(invite)},
 	{"POST " + oneAccount + "/occupy-tables", `{"scene":"f1","for":"3m"}`, withBody(occupyTables)},
+	{"POST " + oneAccount + "/reception", `{"takes":"3m"}`, withBody(slowReception)},
+	{"GET " + oneAccount + "/board", "", query(func(s *Sandbox, id string) any { return object{"requests": s.Board(time.Now(), id)} })},
 	{"POST " + oneAccount + "/weaken", "", button(func(s *Sandbox, id string) { s.Weaken(time.Now(), id) })},
 	{"POST " + oneAccount + "/reload", "", button(func(s *Sandbox, id string) { s.Reload(time.Now(), id) })},
 	{"POST " + oneAccount + "/exhaust", "", button(func(s *Sandbox, id string) { s.Exhaust(time.Now(), id) })},

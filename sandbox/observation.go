@@ -40,20 +40,20 @@ func (u *upload) encoded() []byte {
 }
 
 type observation struct {
-	Agent    agentView    `json:"agent"`
-	View     cameraView   `json:"view"`
-	Action   actionView   `json:"action"`
-	Needs    any          `json:"needs"`
-	Places   []*scene     `json:"places"`
-	Here     hereView     `json:"here"`
-	Bag      any          `json:"bag"`
-	GP       int          `json:"gp"`
-	Recent   []recentView `json:"recent"`
-	Speech   speechView   `json:"speech"`
-	Games    []string     `json:"games"`
-	Missions [0]struct{}  `json:"missions"`
-	Verbs    any          `json:"verbs,omitempty"`
-	Frame    int          `json:"frame,omitempty"` // in no manual: a client must pass over it
+	Agent    agentView     `json:"agent"`
+	View     cameraView    `json:"view"`
+	Action   actionView    `json:"action"`
+	Needs    any           `json:"needs"`
+	Places   []*scene      `json:"places"`
+	Here     hereView      `json:"here"`
+	Bag      any           `json:"bag"`
+	GP       int           `json:"gp"`
+	Recent   []recentView  `json:"recent"`
+	Speech   speechView    `json:"speech"`
+	Games    []string      `json:"games"`
+	Missions []requestView `json:"missions"`
+	Verbs    any           `json:"verbs,omitempty"`
+	Frame    int           `json:"frame,omitempty"` // in no manual: a client must pass over it
 
 	tables []tableView
 }
@@ -109,19 +109,20 @@ type recentView struct {
 func (a *account) look() observation {
 	w, d := a.world, a.world.opts.Dialect
 	o := observation{
-		Agent:  agentView{ID: a.id, Name: a.name, Scene: a.scene.ID, Health: int(a.health), Level: a.level, Doing: a.doing()},
-		View:   cameraView{Scene: yard.ID},
-		Action: a.action(),
-		Needs:  a.needsView(d),
-		Places: scenes,
-		Here:   a.surroundings(),
-		Bag:    a.bagView(d),
-		GP:     a.gp,
-		Recent: make([]recentView, 0, maxRecent),
-		Speech: w.speechIn(a.scene),
-		Verbs:  w.verbsView,
-		Frame:  pick(d, 0, w.tick),
-		tables: a.visibleTables(),
+		Agent:    agentView{ID: a.id, Name: a.name, Scene: a.scene.ID, Health: int(a.health), Level: a.level, Doing: a.doing()},
+		View:     cameraView{Scene: yard.ID},
+		Action:   a.action(),
+		Needs:    a.needsView(d),
+		Places:   scenes,
+		Here:     a.surroundings(),
+		Bag:      a.bagView(d),
+		GP:       a.gp,
+		Recent:   make([]recentView, 0, maxRecent),
+		Speech:   w.speechIn(a.scene),
+		Missions: a.boardView(),
+		Verbs:    w.verbsView,
+		Frame:    pick(d, 0, w.tick),
+		tables:   a.visibleTables(),
 	}
 	if a.scene == yard {
 		o.View.Scene = lobby.ID

@@ -64,8 +64,10 @@ func planGather(c *character, given arguments) (task, string) {
 		case source.kind != kindField:
 			source.amount--
 			c.collect(source.resource, 1)
+			c.credit(cradle.MissionGather, source.resource, 1)
 		case source.stage == ripe:
 			c.collect(source.resource, source.amount)
+			c.credit(cradle.MissionGather, source.resource, source.amount)
 			source.stage, source.amount = fallow, 0
 		default:
 			source.stage++
@@ -93,6 +95,7 @@ func planHunt(c *character, given arguments) (task, string) {
 		prey.slain = true
 		c.restore(-5*float64(prey.Level), -3, 0)
 		c.collect(prey.drop, 1)
+		c.credit(cradle.MissionHunt, prey.Kind, 1)
 		c.gp += prey.Level
 		if c.world.dice.IntN(2*c.level) == 0 {
 			c.level++

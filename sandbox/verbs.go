@@ -10,11 +10,10 @@ import (
 
 // arguments has a field for each argument of every verb but gameMove.
 type arguments struct {
-	Scene, Thing, Text, Target, Book, Resource, Recipe, Game string
+	Scene, Thing, Text, Target, Book, Resource, Recipe, Game, Title, Body, Kind string
 
-	Minutes float64
-	UID     float64
-	Match   any
+	Minutes, UID, Quantity float64
+	Match, Mission         any
 }
 
 // A planner turns a command into a task, or gives the reason why it fails.
@@ -24,6 +23,9 @@ var planners = map[string]planner{
 	"wait": planWait, "move": planMove, "goto": planGoto, "say": planSay, "talk": planTalk, "play": planPlay,
 	"rest": planRest, "sleep": planSleep, "eat": planEat, "read": planRead, "write": planWrite, "pray": planPray,
 	"routine": planRoutine, "fish": planFish, "forage": planForage, "gather": planGather, "hunt": planHunt, "craft": planCraft,
+	"requestMission": planRequest, "acceptMission": aboutRequest(acceptRequest), "replyMission": aboutRequest(replyToRequest),
+	"confirmMission": aboutRequest(confirmRequest), "reportMission": aboutRequest(reportRequest),
+	"cancelMission": aboutRequest(cancelRequest), "deleteMission": aboutRequest(deleteRequest),
 }
 
 var (

@@ -21,6 +21,7 @@ import (
 	"cradle-gateway/orchestrator/life"
 	"cradle-gateway/orchestrator/matches"
 	"cradle-gateway/orchestrator/memories"
+	"cradle-gateway/orchestrator/missions"
 	"cradle-gateway/orchestrator/pilot"
 	"cradle-gateway/orchestrator/runtimes"
 	"cradle-gateway/orchestrator/talks"
@@ -72,6 +73,7 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	}
 	services.Memories = memories.New(fleet)
 	fleet.ChosenMemories = services.Memories.Chosen
+	services.Missions = missions.New(director)
 	router := api.NewRouter(services)
 	return &Server{Services: services, fleet: fleet, router: router, dashboard: web.Mount(router, services, options.Dashboard), http: &http.Server{
 		Handler:           router,

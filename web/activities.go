@@ -24,7 +24,7 @@ const (
 )
 
 // cardAssets are what a page needs to draw activities' cards and chats.
-var cardAssets = []string{"play-cards.css", "play-boards.css"}
+var cardAssets = []string{"play-cards.css", "play-boards.css", "play-missions.css"}
 
 func playAssets(own ...string) []string { return slices.Concat(cardAssets, []string{"play.css"}, own) }
 
@@ -40,6 +40,7 @@ func desksOf(services api.Services) map[resource.Kind]desk {
 		resource.Matches:     deskOf(services.Matches, templates.OfMatch),
 		resource.Talks:       deskOf(services.Talks, templates.OfTalk),
 		resource.Tournaments: deskOf(services.Tournaments, templates.OfTournament),
+		resource.Missions:    deskOf(services.Missions, templates.OfMission),
 	}
 }
 
@@ -137,7 +138,7 @@ func (d *Dashboard) latestOf(ctx context.Context, agent resource.Agent) (latest 
 		current, err := d.desks[held.Kind].get(ctx, held.PublicID)
 		return &current, err
 	}
-	for _, kind := range []resource.Kind{resource.Matches, resource.Talks} {
+	for _, kind := range []resource.Kind{resource.Matches, resource.Talks, resource.Missions} {
 		newest, _, err := d.desks[kind].list(ctx, resource.ActivityFilter{}, resource.Page{Limit: memberDepth})
 		if err != nil {
 			return nil, err

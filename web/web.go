@@ -51,6 +51,7 @@ func Mount(router *gin.Engine, services api.Services, options Options) *Dashboar
 	d.agentRoutes(routes)
 	d.memoryRoutes(routes)
 	d.playRoutes(routes)
+	d.missionRoutes(routes)
 	d.runtimeRoutes(routes)
 	return d
 }

@@ -25,6 +25,7 @@ func TestEveryOperationDoesAsTheDocumentSays(t *testing.T) {
 	r.tourTalks()
 	r.tourMatches()
 	r.tourTournaments()
+	r.tourMissions()
 	r.tourAsAnAgent()
 	r.tourRuntimes()
 	r.tourFleet()

@@ -80,12 +80,12 @@ func inviters(p prompt) []string {
 }
 
 func activityIDs(p prompt) []string {
-	return slices.Concat(talkKind.ids(p), matchKind.ids(p), tournamentKind.ids(p))
+	return slices.Concat(talkKind.ids(p), matchKind.ids(p), tournamentKind.ids(p), missionKind.ids(p))
 }
 
 func idsOfKind(p prompt, kind string) []string {
 	return map[resource.Kind]completer{
-		resource.Talks: talkKind.ids, resource.Matches: matchKind.ids, resource.Tournaments: tournamentKind.ids,
+		resource.Talks: talkKind.ids, resource.Matches: matchKind.ids, resource.Tournaments: tournamentKind.ids, resource.Missions: missionKind.ids,
 	}[resource.Kind(kind)](p)
 }
 

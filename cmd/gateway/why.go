@@ -11,7 +11,7 @@ import (
 )
 
 func whyCommand() *cobra.Command {
-	cmd := clientCommand("why {AGENT [COMMAND_ID] | ACTIVITY_ID}", "Say why an agent is idle and what its brain decided, or what the gateway decided in a command, talk, match or tournament", 1, 2,
+	cmd := clientCommand("why {AGENT [COMMAND_ID] | ACTIVITY_ID}", "Say why an agent is idle and what its brain decided, or what the gateway decided in a command, talk, match, tournament or mission", 1, 2,
 		func(ctx context.Context, gateway remote, args []string) error {
 			if len(args) == 2 {
 				return gateway.printInspection(gateway.InspectCommand(ctx, args[0], args[1]))
@@ -31,12 +31,12 @@ func whyCommand() *cobra.Command {
 
 // inspectActivity tries each kind, since a public ID does not tell which it is.
 func inspectActivity(ctx context.Context, gateway remote, id string) (resource.Inspection, error) {
-	for _, kind := range []resource.Kind{resource.Matches, resource.Talks, resource.Tournaments} {
+	for _, kind := range []resource.Kind{resource.Matches, resource.Talks, resource.Tournaments, resource.Missions} {
 		if inspection, err := gateway.InspectActivity(ctx, kind, id); client.CodeOf(err) != resource.NotFound {
 			return inspection, err
 		}
 	}
-	return resource.Inspection{}, resource.Errorf(resource.NotFound, "no agent, talk, match or tournament has this name or ID")
+	return resource.Inspection{}, resource.Errorf(resource.NotFound, "no agent, talk, match, tournament or mission has this name or ID")
 }
 
 func (r remote) printInspection(inspection resource.Inspection, err error) error {

@@ -89,8 +89,8 @@ func (k *Desk[S, R]) Draft(staging resource.Staging, agents []orchestrator.Agent
 	}
 	stage.cast(k.Fleet.Now(), agents)
 	stage.Expect(reserveTime, "about to be arranged")
-	if short := stage.ShortOfBudget(); short != "" && venue == resource.VenueWorld && needs.Commands > 0 {
-		return nil, resource.Errorf(resource.BudgetExhausted, "%s; the gateway venue takes none", short)
+	if short := stage.ShortOfBudget(); short != "" && venue == resource.VenueWorld && (needs.Commands > 0 || needs.ByMember != nil) {
+		return nil, resource.Errorf(resource.BudgetExhausted, "%s%s", short, needs.wayOut("the gateway venue takes none"))
 	}
 	return stage, nil
 }
@@ -163,7 +163,7 @@ func (k *Desk[S, R]) List(ctx context.Context, filter resource.ActivityFilter, p
 	}
 	var membersErr error
 	records, next, err := resource.Sift(page, func(record Record) bool {
-		if !filter.AllowsState(record.State) {
+		if !filter.AllowsState(record.Shown().State) {
 			return false
 		}
 		members := record.Members

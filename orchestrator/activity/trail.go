@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"cradle-gateway/clock"
 	"cradle-gateway/orchestrator"
@@ -28,7 +29,7 @@ func (r *Record) Tidings(now clock.Time, before resource.Activity) (effects []st
 	if r.Detail != before.Detail && !r.State.Ended() {
 		effects = append(effects, Note(r.PublicID, now, resource.Step{Kind: resource.StepDecided, Text: "Next: " + r.Detail + "."}))
 	}
-	if r.State != before.State {
+	if r.State != before.State && r.Final == nil {
 		news := resource.ActivityNews{ActivityRef: resource.ActivityRef{Kind: r.Kind, PublicID: r.PublicID}, State: r.State, Detail: r.Detail}
 		if r.Reason != nil {
 			news.Reason = *r.Reason
@@ -55,10 +56,12 @@ func (k *Desk[S, R]) Inspect(ctx context.Context, id string) (resource.Inspectio
 		steps = append(steps, resource.Step{})
 		err = json.Unmarshal([]byte(entries[i]), &steps[len(steps)-1])
 	}
+	record.Activity = record.Shown()
 	summary := fmt.Sprintf("It is %s: %s.", record.State, record.Detail)
 	if record.State.Ended() {
 		summary = fmt.Sprintf("It ended as %s (%s): %s.", record.State, *record.Reason, record.Detail)
 		steps = append(steps, resource.Step{At: *record.EndedAt, Kind: resource.StepEnded, Text: summary})
+		slices.SortStableFunc(steps, func(a, b resource.Step) int { return a.At.Compare(b.At) }) // one that was reopened has steps after its end
 	}
 	return resource.Inspection{Summary: summary, Steps: steps}, err
 }

@@ -34,7 +34,7 @@ type Shell struct {
 }
 
 var sections = []struct{ name, path string }{
-	{"Fleet", "/"}, {"Talks", "/talks"}, {"Matches", "/matches"}, {"Tournaments", "/tournaments"}, {"Leaderboard", "/leaderboards"},
+	{"Fleet", "/"}, {"Talks", "/talks"}, {"Missions", "/missions"}, {"Matches", "/matches"}, {"Tournaments", "/tournaments"}, {"Leaderboard", "/leaderboards"},
 	{"Runtimes", "/runtimes"},
 }
 

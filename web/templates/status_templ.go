@@ -90,7 +90,7 @@ func placeOf(a resource.Agent) string { return cmp.Or(a.Place, a.Scene) }
 // worldName is short enough to tell by eye. Links carry the whole ID.
 func worldName(id string) string { return "World " + id[max(len(id)-4, 0):] }
 
-var engagements = map[resource.Kind]string{resource.Talks: "talk", resource.Matches: "match"}
+var engagements = map[resource.Kind]string{resource.Talks: "talk", resource.Matches: "match", resource.Missions: "mission"}
 
 func engagement(held resource.ActivityRef) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
