@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // Observation is the part of an observation that the gateway acts on. Raw has the whole.
@@ -28,7 +29,9 @@ type Observation struct {
 		Events []SpeechEvent
 	}
 	Games []Table
-	Verbs VerbSet
+	// Missions is nil if the observation has no board.
+	Missions []Mission
+	Verbs    VerbSet
 }
 
 // Place is a scene that the character may enter.
@@ -108,6 +111,9 @@ func (o *Observation) IsAddressed(event SpeechEvent) bool {
 	if event.Target != "" || o.Agent.Name == "" {
 		return o.isSelf(event.Target)
 	}
+	if !strings.Contains(strings.ToLower(event.Text), strings.ToLower(o.Agent.Name)) {
+		return false
+	}
 	// A Korean name takes endings, which an English one must not.
 	name := regexp.MustCompile(`(?i)(^|[^\pL])` + regexp.QuoteMeta(Clip(o.Agent.Name, MaxLine)) + `($|[^a-z])`)
 	return name.MatchString(event.Text)
@@ -133,8 +139,9 @@ func (v *VerbSet) UnmarshalJSON(data []byte) error {
 		decodeLoosely(data, &keyed)
 		maps.DeleteFunc(keyed, func(_ string, offered any) bool { return offered == false })
 		verbs = slices.Sorted(maps.Keys(keyed))
-	} else {
+	} else if json.Unmarshal(data, (*[]string)(&verbs)) != nil {
 		decodeLoosely(data, &list)
+		verbs = nil
 		for _, entry := range list {
 			var label Label
 			var object struct{ Verb Label }

@@ -53,6 +53,7 @@ func Mount(router *gin.Engine, services api.Services, options Options) *Dashboar
 	d.memoryRoutes(routes)
 	d.playRoutes(routes)
 	d.brainRoutes(routes)
+	d.missionRoutes(routes)
 	d.runtimeRoutes(routes)
 	return d
 }

@@ -18,8 +18,6 @@ const (
 	// lookTime allows for three of the slowest ticks, after a release's quiet one.
 	lookTime   = 45 * time.Second
 	settleTime = 15 * time.Minute
-	// evidenceLife is how long it is worth remembering that two agents were in different worlds.
-	evidenceLife = 10 * time.Minute
 )
 
 // hear gives the script the messages that came in time, and returns how many it took.
@@ -40,7 +38,9 @@ func (s *Stage) step(ctx context.Context, script Script, cancelled bool) {
 	released := slices.IndexFunc(s.Actors, func(a Actor) bool { return a.Released })
 	switch {
 	case s.State.Ended():
-	case cancelled:
+	case s.Ending != nil:
+		script.Perform(ctx, s)
+	case cancelled && s.Final == nil:
 		s.Cancel(ReasonStopped, "stopped on request")
 	case released >= 0:
 		s.Cancel(ReasonAgentReleased, "%s was released", s.Actors[released].Name)
@@ -97,10 +97,7 @@ func (s *Stage) reserve() {
 
 // latelyApart spares a series of games from taking control of both characters before each, only to look.
 func (s *Stage) latelyApart() bool {
-	return slices.ContainsFunc(s.Actors, func(other Actor) bool {
-		a, b := s.Actors[0].State.Sight, other.State.Sight
-		return a.Stream != "" && b.Stream != "" && a.Stream != b.Stream && s.Now.Sub(min(a.At, b.At)) < evidenceLife
-	})
+	return slices.ContainsFunc(s.Actors, func(other Actor) bool { return s.Actors[0].LatelyApart(other.Agent, s.Now) })
 }
 
 func (s *Stage) meetAtGateway(why string) {
@@ -118,7 +115,10 @@ func (s *Stage) perform(venue resource.Venue) {
 func (s *Stage) ShortOfBudget() string {
 	left := s.needs
 	left.Setbacks -= s.Setbacks
-	for _, actor := range s.Actors {
+	for i, actor := range s.Actors {
+		if left.ByMember != nil {
+			left.Commands = left.ByMember[i]
+		}
 		if worst := left.Cost() + left.Reserve(); actor.Budget.DayLeft < worst {
 			return fmt.Sprintf("%s has %d commands left today, and this may take %d", actor.Name, actor.Budget.DayLeft, worst)
 		}
@@ -153,9 +153,9 @@ func (s *Stage) chooseVenue() {
 	case auto && lacking >= 0:
 		s.meetAtGateway("this world has no " + s.needs.Verbs[lacking])
 	case apart:
-		s.Fail(ReasonDifferentWorlds, "%s are in different browsers, where Cradle cannot bring them together; use the gateway venue", strings.Join(s.Names(), " and "))
+		s.Fail(ReasonDifferentWorlds, "%s are in different browsers, where Cradle cannot bring them together%s", strings.Join(s.Names(), " and "), s.needs.wayOut("use the gateway venue"))
 	case lacking >= 0:
-		s.Fail(resource.ReasonVerbNotOffered, "this world has no %s; use the gateway venue", s.needs.Verbs[lacking])
+		s.Fail(resource.ReasonVerbNotOffered, "this world has no %s%s", s.needs.Verbs[lacking], s.needs.wayOut("use the gateway venue"))
 	default:
 		s.Decide("Held in the world: the observations show the verbs that it needs, and no sign of different browsers.")
 		s.Venue, s.Phase = resource.VenueWorld, settling
@@ -196,6 +196,10 @@ func (s *Stage) settle() {
 	}
 	if short := s.ShortOfBudget(); short != "" {
 		s.Fail(string(resource.BudgetExhausted), "%s", short)
+		return
+	}
+	if s.needs.Anywhere {
+		s.perform(resource.VenueWorld)
 		return
 	}
 	s.Scene, s.Phase = s.pickScene(), gathering
