@@ -20,10 +20,10 @@ mcp-client: ## Install the TypeScript MCP client, without which its test is skip
 check: test simulate lint vet check-format check-python check-modules check-generated check-compose check-mcp-client ## Run every target below, as CI does
 
 test: ## Run the tests with the race detector
-	go test -race ./...
+	go test -race -vet=off -p 4 ./... # most tests wait on ticks, and vet has its own target
 
-simulate: ## Run the session's simulation and the bots' games at full size, which is too slow under the race detector
-	go test ./orchestrator/session/ ./brain/
+simulate: ## Run the simulations and the bots' games at full size, which is too slow under the race detector
+	go test -vet=off ./orchestrator/session/ ./orchestrator/life/ ./brain/ -full
 
 lint: ## Run golangci-lint on code and tests
 	golangci-lint run ./...

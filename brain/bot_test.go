@@ -30,8 +30,8 @@ func TestTheSeedFixesTheGame(t *testing.T) {
 }
 
 func TestTheBotWinsFromTheBoardAlone(t *testing.T) {
-	if underRace {
-		t.Skip("too slow under the race detector")
+	if !*full {
+		t.Skip("it needs -full")
 	}
 	eachGame(t, func(t *testing.T, brains *brain.Brains, game string) {
 		if game == "poker" {

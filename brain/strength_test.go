@@ -11,6 +11,8 @@ import (
 	"cradle-gateway/games"
 )
 
+var full = flag.Bool("full", false, "play hundreds of games, and not a few")
+
 var ladder = flag.Uint64("ladder", 0, "play so many games between each level and the next, the hard one included")
 
 // eachGame stops the clock, so that a slow machine cannot cut a search short and change a result.
@@ -40,11 +42,11 @@ func TestTheBotBeatsRandomPlay(t *testing.T) {
 	eachGame(t, func(t *testing.T, brains *brain.Brains, game string) {
 		count, least := uint64(100), 95
 		switch {
-		case game == "poker" && underRace:
+		case game == "poker" && !*full:
 			count, least = 10, 58 // of 100 deals
 		case game == "poker":
 			least = 650 // of 1,000 deals: nine standard deviations above half
-		case underRace:
+		case !*full:
 			count, least = 2, 2
 		}
 		won, _ := series(t, brains, game, "bot", "bot-random", count)
@@ -53,8 +55,8 @@ func TestTheBotBeatsRandomPlay(t *testing.T) {
 }
 
 func TestLevelsAreInOrderOfStrength(t *testing.T) {
-	if underRace {
-		t.Skip("too slow under the race detector")
+	if !*full && *ladder == 0 {
+		t.Skip("it needs -full")
 	}
 	eachGame(t, func(t *testing.T, brains *brain.Brains, game string) {
 		for _, pair := range [][2]string{{"bot-easy", "bot-random"}, {"bot", "bot-easy"}} {

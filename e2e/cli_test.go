@@ -144,7 +144,7 @@ func TestTheCommandLineRunsAFleet(t *testing.T) {
 
 	talk := printed[resource.Talk](s, "talk", "Ari", "Cleo", "hello", "--venue", "gateway", "--wait")
 	require.Contains(t, s.must("", "why", talk.PublicID), "It ended as finished")
-	require.Contains(t, s.refused("why", "nobody"), "no agent, talk, match or tournament")
+	require.Contains(t, s.refused("why", "nobody"), "no agent, talk, match, tournament or mission")
 
 	s.must("", "agents", "rename", "Cleo", "Dov")
 	require.Contains(t, s.refused("agents", "remove", "Dov", "Cleo", "--yes"), "NOT_FOUND")

@@ -70,13 +70,12 @@ func TestAMarkerKeyAppearsNowhere(t *testing.T) {
 
 	for _, path := range []string{
 		"/", "/agents/Ari", "/api/v1/agents", "/api/v1/talks", "/api/v1/agents/Ari/observation", "/api/v1/agents/Ari/speech",
-		"/api/v1/agents/Ari/commands", "/api/v1/agents/Ari/commands?list=history",
+		"/api/v1/agents/Ari/commands", "/api/v1/agents/Ari/commands?list=history", "/api/v1/agents/Ari/journal", "/api/v1/agents/Ari/commands/bad/inspector",
 	} {
 		seen[path] = fetch(t, n.url+path, n.token)
 	}
-	for name, frames := range map[string]func() (string, error){"the fleet's frames": fleetFrames, "the agent's frames": agentFrames} {
-		seen[name] = gatewaytest.Until(t, frames, func(text string) bool { return strings.Contains(text, "Hello") })
-	}
+	seen["the fleet's frames"] = gatewaytest.Until(t, fleetFrames, func(text string) bool { return strings.Contains(text, "Key rejected") })
+	seen["the agent's frames"] = gatewaytest.Until(t, agentFrames, func(text string) bool { return strings.Contains(text, "Hello") })
 	require.NoError(t, n.stop())
 	seen["the log"] = n.log()
 	seen["Redis"] = dumpRedis(t, s.env["GATEWAY_REDIS"])

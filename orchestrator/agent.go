@@ -43,7 +43,7 @@ func (f *Fleet) decodeAgent(stored store.Agent) (Agent, error) {
 	a.Orders = session.Orders{
 		Limits: f.limitsOf(a.ID, a.Name), Paused: a.Paused, ReleaseSeq: a.ReleaseSeq, KeyCheckedAt: a.Key.CheckedAt,
 		Activity: a.Reserved.Activity, ReservedUntil: a.Reserved.Until, InWorld: a.Reserved.InWorld,
-		AttendedUntil: max(a.AttendedUntil, a.BoutUntil), Cancels: a.Cancels, ErrandAt: a.ErrandAt,
+		AttendedUntil: max(a.AttendedUntil, a.BoutUntil), InBout: a.BoutUntil != 0, Cancels: a.Cancels, ErrandAt: a.ErrandAt,
 	}
 	if a.Reserved.Kind == string(resource.Talks) {
 		a.Orders.Talk = a.Reserved.Activity

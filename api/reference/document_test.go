@@ -91,6 +91,10 @@ func TestTheGatewayHoldsABodyToTheStatedBounds(t *testing.T) {
 		for name, property := range media.Schema.Value.Properties {
 			refusedForIt := func(excess int) bool {
 				body := maps.Clone(media.Example.(object))
+				if op.OperationID == "createMission" && (name == "quantity" || name == "attempts" || name == "scene" || name == "target") {
+					delete(body, "reply")
+					body["kind"], body["scene"], body["target"] = "gather", "out", "약초"
+				}
 				body[name] = atBound(property.Value, body[name], excess)
 				e := r.send(r.Token, method+" "+strings.Replace(path, "{agent}", cy, 1), string(cradle.Encode(body)))
 				return e.status == 400 && regexp.MustCompile(`"message":"`+name+` (has \d|must be )`).Match(e.body)

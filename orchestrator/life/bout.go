@@ -32,7 +32,7 @@ const (
 	// boutEvery is the usual time between bouts that a small budget is spread to, so that no hour is empty.
 	boutEvery   = 30 * time.Minute
 	longestBout = 20 * time.Minute
-	// shortestRest outlasts the linger and the release, and gives automatic life some time to deliver goods.
+	// shortestRest outlasts the release, and gives automatic life some time to deliver goods.
 	shortestRest     = 2 * time.Minute
 	restAfterRelease = 5 * time.Minute
 	longestBackoff   = time.Hour

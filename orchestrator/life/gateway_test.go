@@ -70,6 +70,7 @@ func TestAResidentLivesABoutThroughARestartAndIsHandedBack(t *testing.T) {
 }
 
 func TestALifeGivesWayToItsOperator(t *testing.T) {
+	t.Parallel()
 	for name, stepIn := range map[string]func(*home){
 		"pause":   func(h *home) { _, _ = h.Client.Pause(h.Context(), "Ari") },
 		"release": func(h *home) { _, _ = h.Client.Release(h.Context(), "Ari") },
@@ -94,6 +95,7 @@ func TestALifeGivesWayToItsOperator(t *testing.T) {
 }
 
 func TestAModelThatCannotDecideHoldsNoCharacter(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		reply    modeltest.Reply
 		caps     resource.ModelCaps

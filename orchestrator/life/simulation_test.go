@@ -17,7 +17,7 @@ import (
 	"cradle-gateway/sandbox"
 )
 
-var week = flag.Bool("week", false, "have the twenty residents live seven days, and not two hours")
+var full = flag.Bool("full", false, "have the twenty residents live seven days, and not two hours")
 
 const day = 24 * time.Hour
 
@@ -31,7 +31,7 @@ var temperaments = map[string]brain.Profile{
 func TestTwentyResidentsLive(t *testing.T) {
 	t.Parallel()
 	length := 2 * time.Hour
-	if *week {
+	if *full {
 		length = 7 * day
 	}
 	for i, world := range []struct {
@@ -56,12 +56,12 @@ func TestTwentyResidentsLive(t *testing.T) {
 				require.Empty(t, in.brokenPromises(), in.agent.Brain)
 				answers += in.answers()
 				t.Log(in.summary())
-				if *week {
+				if *full {
 					require.True(t, in.invitations > 0 && in.did("talk") && in.did("move"), in.agent.Brain)
 					require.True(t, world.kind == sandbox.NewStyle || in.did("read") && in.did("gather") && in.did("craft") && in.did("eat"), in.agent.Brain)
 				}
 			}
-			require.True(t, answers > 0 || !*week || len(v.inhabitants) == 1, "neighbours answer each other")
+			require.True(t, answers > 0 || !*full || len(v.inhabitants) == 1, "neighbours answer each other")
 		})
 	}
 }

@@ -17,6 +17,7 @@ import (
 )
 
 func TestHowAModelsMatchEnds(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		venue   resource.Venue
 		replies []modeltest.Reply

@@ -187,6 +187,7 @@ func TestARelayedLineIsShownOnceHoweverAReloadFalls(t *testing.T) {
 }
 
 func TestAProgramThatLeavesAGatewayTableHasResigned(t *testing.T) {
+	t.Parallel()
 	for name, leave := range map[string]object{
 		"release":   {"op": "release"},
 		"interrupt": {"op": "actions", "commands": []object{{"id": "up", "verb": "rest", "interrupt": true}}},

@@ -19,6 +19,7 @@ func TestABacklogUsesTheActionAllowance(t *testing.T) {
 				eachDialect(t, sandbox.Options{Tick: tick, Jitter: tick / 20, SessionCommands: -1}, func(t *testing.T, r *rig) {
 					r.latency = latency
 					r.submitMany(1000, say)
+					backlogTime := bySize(5*time.Minute, time.Hour)
 					r.runFor(backlogTime)
 					sent, allowed := len(r.ledger().Commands), 12*int(backlogTime.Minutes())
 					t.Logf("%d of %d", sent, allowed)

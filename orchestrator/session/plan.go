@@ -49,6 +49,7 @@ func (m *Machine) plan(now clock.Time) Step {
 	if next := m.next(); next != nil {
 		m.NextLane = next.lane()
 	}
+	m.Control.ForBout = m.Control.held() && (m.orders.InBout || m.Control.ForBout && !busy)
 	if m.working(now) || !m.Control.held() {
 		m.Control.IdleSince = 0
 	} else if m.Control.IdleSince == 0 {
@@ -141,6 +142,8 @@ func (m *Machine) releaseAt(now clock.Time) clock.Time {
 	case m.watching():
 		return clock.Never
 	case m.Control.IdleSince != 0 && m.orders.Activity != "": // it was only looked at, and meets at the gateway
+		return now
+	case m.Control.IdleSince != 0 && m.Control.ForBout:
 		return now
 	case m.Control.IdleSince != 0:
 		return m.Control.IdleSince.Add(Linger)

@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -16,7 +17,17 @@ import (
 	"cradle-gateway/sandbox"
 )
 
-var schedules = flag.Int("schedules", defaultSchedules, "how many random schedules to simulate")
+var (
+	full      = flag.Bool("full", false, "simulate 2,000 schedules and an hour's backlog, and not 60 and five minutes")
+	schedules = flag.Int("schedules", 0, "simulate so many random schedules instead")
+)
+
+func bySize[T any](usual, atFull T) T {
+	if *full {
+		return atFull
+	}
+	return usual
+}
 
 const (
 	say  = `{"verb":"say","args":{"text":"hello"}}`
@@ -38,7 +49,7 @@ func TestACommandInDoubtIsNotRunAgainAfterAReload(t *testing.T) {
 
 // TestSimulation plays seeded schedules of load and faults. Replay one with -run Simulation/SEED$.
 func TestSimulation(t *testing.T) {
-	for seed := range uint64(*schedules) {
+	for seed := range uint64(cmp.Or(*schedules, bySize(60, 2000))) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			simulate(t, seed)

@@ -79,6 +79,8 @@ type Control struct {
 	IdleSince clock.Time `cbor:"6,keyasint,omitzero"`
 	// FinalLookAt is when an observation, which can lag by a tick, will show what the last command did.
 	FinalLookAt clock.Time `cbor:"7,keyasint,omitzero"`
+	// ForBout is set while nothing but a bout has needed it. No more follows a bout, so it does not linger.
+	ForBout bool `cbor:"8,keyasint,omitzero"`
 }
 
 func (c Control) held() bool { return c.Since != 0 }
@@ -149,6 +151,8 @@ type Orders struct {
 	AttendedUntil clock.Time
 	// ErrandAt is when an OpErrand is due, or 0.
 	ErrandAt clock.Time
+	// InBout is set if that is its own brain.
+	InBout bool
 	// Cancels are the places of commands that are not to be sent.
 	Cancels []int64
 }

@@ -72,6 +72,7 @@ func transcript(talk resource.Talk) (lines []string) {
 }
 
 func TestThreeBrainsTakeTurnsAtBothVenues(t *testing.T) {
+	t.Parallel()
 	for _, venue := range []resource.Venue{resource.VenueWorld, resource.VenueGateway} {
 		t.Run(string(venue), func(t *testing.T) {
 			s := openSalon(t, resource.ModelCaps{}, "Ari", "Bo", "Cy")
@@ -119,6 +120,7 @@ func TestBotsUseAllTheirTurns(t *testing.T) {
 }
 
 func TestHowATalkBetweenModelsEnds(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		reply        modeltest.Reply
 		caps         resource.ModelCaps

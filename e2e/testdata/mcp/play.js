@@ -33,7 +33,7 @@ async function call(name, args = {}, fails = false) {
 }
 
 const { tools } = await client.listTools();
-assert.deepEqual(tools.map((tool) => tool.name).sort(), ["act", "answer", "invite", "look", "move", "release", "talk", "wait"]);
+assert.deepEqual(tools.map((tool) => tool.name).sort(), ["act", "answer", "invite", "journal", "look", "move", "release", "talk", "wait"]);
 assert.match(client.getInstructions() ?? "", /<untrusted>/);
 
 assert.match(await call("look"), /"scene":"f1"/);

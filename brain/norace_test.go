@@ -1,5 +1,0 @@
-//go:build !race
-
-package brain_test
-
-const underRace = false
