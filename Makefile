@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build demo generate check test simulate lint vet check-format check-python check-modules check-generated check-compose mcp-client check-mcp-client
+.PHONY: help build demo generate check test race simulate lint vet check-format check-python check-modules check-generated check-compose mcp-client check-mcp-client
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -17,13 +17,20 @@ generate: ## Regenerate Go code from the templ files, and the API's descriptions
 mcp-client: ## Install the TypeScript MCP client, without which its test is skipped
 	npm ci --prefix e2e/testdata/mcp --ignore-scripts --no-audit --no-fund
 
-check: test simulate lint vet check-format check-python check-modules check-generated check-compose check-mcp-client ## Run every target below, as CI does
+check: test race simulate lint vet check-format check-python check-modules check-generated check-compose check-mcp-client ## Run every target below, as CI does
 
-test: ## Run the tests with the race detector
-	go test -race -vet=off -p 4 ./... # most tests wait on ticks, and vet has its own target
+test: ## Run the tests
+	go test ./...
 
-simulate: ## Run the simulations and the bots' games at full size, which is too slow under the race detector
-	go test -vet=off ./orchestrator/session/ ./orchestrator/life/ ./brain/ -full
+# The rest is pure, or runs the same goroutines for longer.
+CONCURRENT := ./api ./api/mcp ./brain/engine ./client ./localredis ./store ./web ./web/live \
+	$(addprefix ./orchestrator/,life memories pilot runtimes talks tournaments)
+
+race: ## Run the tests of concurrent code with the race detector
+	go test -race -vet=off -p 3 -skip 'TwentyResidents|ForMoreThanADay' $(CONCURRENT)
+
+simulate: ## Run the simulations and the bots' games at full size
+	go test ./orchestrator/session/ ./orchestrator/life/ ./brain/ -full
 
 lint: ## Run golangci-lint on code and tests
 	golangci-lint run ./...

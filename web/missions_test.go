@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"cradle-gateway/gatewaytest"
+	"cradle-gateway/sandbox"
 )
 
 func TestAMissionIsStartedAnsweredAndDeletedFromItsPages(t *testing.T) {
@@ -28,4 +29,22 @@ func TestAMissionIsStartedAnsweredAndDeletedFromItsPages(t *testing.T) {
 	require.Empty(t, s.sendForm(path+"/delete", "").Problem)
 	s.await(path, "Removal finished")
 	s.await("/missions", "mira asks bo", "Deleted from the board")
+}
+
+func TestAMissionFromTheBrowser(t *testing.T) {
+	s := start(t, gatewaytest.Options{Sandbox: sandbox.Options{Limits: gatewaytest.Roomy}})
+	s.AddWorld("mira", "juno")
+	b := openBrowser(t, s)
+	b.signIn("/missions/new")
+	b.accessible()
+	for name, text := range map[string]string{"client": "mira", "worker": "juno", "title": "<b>Tea", "body": "Which?"} {
+		b.fill(`[name="`+name+`"]`, text)
+	}
+	b.submit("main form .primary")
+	b.sees("main", "<b>Tea")
+	b.sees("main", "the board shows it closed")
+	b.accessible()
+	b.visit("/missions/boards")
+	b.sees("#boards", "<b>Tea")
+	b.accessible()
 }

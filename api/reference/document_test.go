@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ func TestTheDocumentIsValidAndHasExactlyTheRoutersRoutes(t *testing.T) {
 
 	var served, described []string
 	for _, route := range bareRouter().Routes() {
-		if route.Method != "HEAD" { // it is a GET without the body
+		if route.Method != http.MethodHead { // it is a GET without the body
 			served = append(served, route.Method+" "+route.Path)
 		}
 	}
@@ -93,7 +94,7 @@ func TestTheGatewayHoldsABodyToTheStatedBounds(t *testing.T) {
 				body := maps.Clone(media.Example.(object))
 				if op.OperationID == "createMission" && (name == "quantity" || name == "attempts" || name == "scene" || name == "target") {
 					delete(body, "reply")
-					body["kind"], body["scene"], body["target"] = "gather", "out", "약초"
+					body["kind"], body["scene"], body["target"], body["quantity"] = "gather", "out", "약초", 1
 				}
 				body[name] = atBound(property.Value, body[name], excess)
 				e := r.send(r.Token, method+" "+strings.Replace(path, "{agent}", cy, 1), string(cradle.Encode(body)))

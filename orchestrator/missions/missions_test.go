@@ -281,3 +281,30 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 	require.Len(t, list.Missions, 1)
 	require.Equal(t, ids[0], ids[1])
 }
+
+func TestAMissionEndsTruthfullyWhenSomeoneElseMeddles(t *testing.T) {
+	t.Parallel()
+	for reason, verb := range map[string]string{"TAKEN_BY_ANOTHER": cradle.VerbAcceptMission, "CLOSED_AT_CRADLE": cradle.VerbCancelMission} {
+		t.Run(reason, func(t *testing.T) {
+			t.Parallel()
+			gateway := gatewaytest.Start(t, quick)
+			accounts := gateway.Enrol(gateway.Sandbox.AddWorld(time.Now(), sandbox.Original, sandbox.Character{Name: "Ari"}, sandbox.Character{Name: "Bo"}, sandbox.Character{Name: "Cy"}))
+			g := guild{gateway, t, accounts[0], accounts[1]}
+			g.Sandbox.Delay(g.worker.ID, cradle.VerbAcceptMission, 20*tick)
+			id := g.start(g.message())
+			posted := g.until(id, func(m resource.Mission) bool { return onBoard(m) && m.Board.State == "posted" })
+
+			meddler := map[string]sandbox.Account{cradle.VerbAcceptMission: accounts[2], cradle.VerbCancelMission: g.client}[verb]
+			answer := g.Sandbox.Exchange(time.Now(), sandbox.Request{
+				Method: "POST", Path: cradle.PathAgent,
+				Header: map[string][]string{"Authorization": {"Bearer " + meddler.Key}, cradle.AgentHeader: {cradle.AgentHeaderValue}, "Content-Type": {"application/json"}},
+				Body: cradle.Request{Op: cradle.OpActions, Commands: []cradle.Command{
+					{ID: "meddling", Verb: verb, Args: cradle.Encode(map[string]any{"mission": posted.Board.ID})},
+				}}.Encode(),
+			})
+			require.Equal(t, 200, answer.Status, string(answer.Body))
+			require.False(t, g.ends(id, resource.Failed, reason).LeftOpen)
+			require.Equal(t, []string{"failed"}, g.states())
+		})
+	}
+}
