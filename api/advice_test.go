@@ -3,10 +3,13 @@ package api_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"cradle-gateway/cradle"
 	"cradle-gateway/gatewaytest"
 	"cradle-gateway/resource"
 	"cradle-gateway/sandbox"
@@ -96,4 +99,25 @@ func TestAJournalHasWhatReallyHappenedOnce(t *testing.T) {
 	r.call("DELETE /agents/Bo", "").ok(200)
 	r.Enrol([]sandbox.Account{r.bo})
 	require.Empty(t, r.call("GET /agents/Bo/journal", "").ok(200)["entries"])
+}
+
+func TestAKeyThatIsSaidInTheGameIsNotKept(t *testing.T) {
+	r := start(t)
+	world := r.Sandbox.AddWorld(time.Now(), sandbox.Original, sandbox.Character{Name: "Cy"}, sandbox.Character{Name: "Stranger"})
+	r.Enrol(world[:1])
+	r.Ended("Cy", r.Submit("Cy", `{"verb":"move","args":{"scene":"f3"}}`)[0].ID)
+	r.Sandbox.Exchange(time.Now(), sandbox.Request{
+		Method: "POST", Path: cradle.PathAgent,
+		Header: map[string][]string{"Authorization": {"Bearer " + world[1].Key}, cradle.AgentHeader: {cradle.AgentHeaderValue}, "Content-Type": {"application/json"}},
+		Body:   []byte(`{"op":"actions","commands":[{"id":"a","verb":"move","args":{"scene":"f3"}},{"id":"b","verb":"say","args":{"text":"` + r.al.Key + `"}}]}`),
+	})
+	_, err := r.Server.Services.Fleet.Look(t.Context(), world[0].ID, 0, false)
+	require.NoError(t, err)
+	for _, list := range []string{"journal", "speech"} {
+		kept := gatewaytest.Until(t, func() (string, error) { return r.call("GET /agents/Cy/"+list, "").body, nil },
+			func(body string) bool {
+				return strings.Contains(body, "[withheld]") || strings.Contains(body, r.al.Key)
+			})
+		require.NotContains(t, kept, r.al.Key)
+	}
 }

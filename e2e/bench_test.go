@@ -156,6 +156,39 @@ func BenchmarkRequests(b *testing.B) {
 	}
 }
 
+// BenchmarkJournal fills a journal with talks, and times both.
+func BenchmarkJournal(b *testing.B) {
+	bn, ctx := newBench(b), b.Context()
+	bn.brain = "bot"
+	names := bn.enrol(2)
+	for range 25 {
+		talk, err := bn.StartTalk(ctx, resource.NewTalk{Agents: names, Topic: "books", Turns: 200, Staging: resource.Staging{Venue: resource.VenueGateway}}, "")
+		require.NoError(b, err)
+		_, err = bn.Talk(ctx, talk.PublicID, time.Minute)
+		require.NoError(b, err)
+	}
+	search := func(words string) func() (any, error) {
+		return func() (any, error) {
+			return bn.Journal(ctx, names[0], resource.JournalFilter{Search: words}, resource.Page{})
+		}
+	}
+	for name, call := range map[string]func() (any, error){
+		"a page of the journal": search(""), "a search that reads it all": search("약초 gathered"),
+		"a talk of 200 turns": func() (any, error) {
+			talk, err := bn.StartTalk(ctx, resource.NewTalk{Agents: names, Topic: "별", Turns: 200, Staging: resource.Staging{Venue: resource.VenueGateway}}, "")
+			require.NoError(b, err)
+			return bn.Talk(ctx, talk.PublicID, time.Minute)
+		},
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				_, err := call()
+				require.NoError(b, err)
+			}
+		})
+	}
+}
+
 // BenchmarkTournament plays quick games at the gateway, so that it measures the running of a tournament and not the thinking.
 func BenchmarkTournament(b *testing.B) {
 	for _, c := range []struct {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -21,6 +22,7 @@ import (
 
 	"cradle-gateway/cradle"
 	"cradle-gateway/gatewaytest"
+	"cradle-gateway/keys"
 	"cradle-gateway/redistest"
 	"cradle-gateway/resource"
 	"cradle-gateway/sandbox"
@@ -188,4 +190,21 @@ func redisFiles(t *testing.T, url string) string {
 		return err
 	}))
 	return string(all)
+}
+
+func TestTheOperatorsOwnSecretsAreRefusedAsText(t *testing.T) {
+	s := newSite(t, sandbox.Options{})
+	secrets := map[string]string{
+		"GATEWAY_ADMIN_TOKEN": "an admin's own token, of no particular shape", "GATEWAY_MASTER_KEY": keys.NewMasterKey(), "SAGE_KEY": "sk-for/the+model.server",
+	}
+	maps.Copy(s.env, secrets)
+	s.env["GATEWAY_REDIS"], s.env["GATEWAY_CONFIG"] = redistest.URL(t), filepath.Join(t.TempDir(), "gateway.yaml")
+	require.NoError(t, os.WriteFile(s.env["GATEWAY_CONFIG"], []byte(`brains: {sage: {kind: model, url: "http://127.0.0.1:1/v1", model: m, key_env: SAGE_KEY}}`), 0o600))
+	s.serve()
+	s.add(sandbox.Character{Name: "Ari"})
+	for name, secret := range secrets {
+		output, err := s.run("", "send", "Ari", "say", "text=It is "+secret+".")
+		require.Error(t, err, name)
+		require.Contains(t, output, "must stay secret", name)
+	}
 }

@@ -140,6 +140,9 @@ func (s *site) serve(args ...string) *node {
 	n := s.launch(append([]string{"serve"}, args...)...)
 	n.url = s.find(n, `serving url=(\S+)`)
 	token, err := os.ReadFile(filepath.Join(s.dataDir, "admin.token"))
+	if own := s.env["GATEWAY_ADMIN_TOKEN"]; own != "" {
+		token, err = []byte(own), nil
+	}
 	require.NoError(s.t, err)
 	s.connect(n, strings.TrimSpace(string(token)))
 	return n

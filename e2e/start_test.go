@@ -103,7 +103,9 @@ func TestTheDemoNeedsNothingInstalledAndKeepsNothing(t *testing.T) {
 			return slices.ContainsFunc(list.Matches, func(m resource.Match) bool { return m.Venue == venue && len(m.Moves) > 1 })
 		})
 		gatewaytest.Until(t, func() (resource.TalkList, error) { return n.Talks(t.Context(), resource.Page{}) }, func(list resource.TalkList) bool {
-			return slices.ContainsFunc(list.Talks, func(talk resource.Talk) bool { return talk.Venue == venue && len(talk.Lines) > 1 && talk.Lines[1].SpokenAt != nil })
+			return slices.ContainsFunc(list.Talks, func(talk resource.Talk) bool {
+				return talk.Venue == venue && len(talk.Lines) > 1 && talk.Lines[1].SpokenAt != nil
+			})
 		})
 	}
 	require.Contains(t, fetch(t, n.url+"/", ""), "Bramble", "it is readable without signing in")

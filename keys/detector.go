@@ -17,6 +17,8 @@ type Detector struct {
 	// sums holds, for each length of key, the byte sums that occur.
 	sums map[int]*[256]bool
 	macs map[string]bool
+	// others are secrets of any shape, which the process holds in any case.
+	others []string
 }
 
 // Detector returns one that knows the given fingerprints.
@@ -42,13 +44,26 @@ func (d *Detector) Add(fingerprint Fingerprint) {
 	d.sums[length][fingerprint[2]], d.macs[string(fingerprint[fingerprintHead:])] = true, true
 }
 
-// Finds reports whether any of the keys, or a token that the gateway made, appears anywhere in the text.
+// shortestSecret keeps a placeholder, such as a local model server's "none", from being found in ordinary words.
+const shortestSecret = 12
+
+// Also has it find the gateway's own secrets too.
+func (d *Detector) Also(secrets ...string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.others = slices.DeleteFunc(append(d.others, secrets...), func(secret string) bool { return len(secret) < shortestSecret })
+}
+
+// Finds reports whether any of the keys or other secrets, or a token that the gateway made, appears anywhere in the text.
 func (d *Detector) Finds(text string) bool {
 	if tokenPattern.MatchString(text) {
 		return true
 	}
 	d.mu.RLock()
 	defer d.mu.RUnlock()
+	if slices.ContainsFunc(d.others, func(secret string) bool { return strings.Contains(text, secret) }) {
+		return true
+	}
 	for word := range strings.FieldsFuncSeq(text, outsideKey) {
 		for length, sums := range d.sums {
 			// The rolling sum spares most positions the HMAC.

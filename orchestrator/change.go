@@ -61,6 +61,7 @@ func (f *Fleet) amend(ctx context.Context, ref string, newKey keys.Fingerprint, 
 		if change.Profile, err = f.checkProfile(&agent.Profile, newKey); err != nil {
 			return store.Agent{}, err
 		}
+		change.NewBrain = agent.Profile.Brain != agent.Brain && agent.Profile.Brain != resource.BrainExternal
 		change.NewName = resource.FoldName(agent.Profile.Name)
 		if renamed := f.limitsOf(agent.ID, agent.Profile.Name); session.Lower(renamed, agent.resource(f.Now()).Limits) != renamed {
 			return store.Agent{}, resource.Invalid("name", "would lose the limits that the config file sets for %q; give them under its public_id there first", agent.Name)

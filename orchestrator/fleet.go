@@ -35,6 +35,8 @@ type Options struct {
 	Brains *brain.Brains
 	// LimitsFor gives an agent's lowered limits, 0 where there is none. It may be nil.
 	LimitsFor func(name, publicID string) resource.Limits
+	// Secrets are the gateway's own, to be kept out of text as keys are.
+	Secrets []string
 	// ModelCaps are the default ones if they are the zero value.
 	ModelCaps resource.ModelCaps
 	// Log is slog's default if nil.
@@ -81,6 +83,7 @@ func New(ctx context.Context, options Options) (*Fleet, error) {
 		return nil, err
 	}
 	f.detector = f.Master.Detector()
+	f.detector.Also(f.Secrets...)
 	if err := f.learnKeys(ctx); err != nil {
 		return nil, err
 	}

@@ -140,6 +140,7 @@ func (r *runner) commit(ctx context.Context, park bool) (parked bool, err error)
 			return false, err
 		}
 	}
+	r.withhold(changes.Heard)
 	if err := r.recordSpeech(&c, changes); err != nil {
 		return false, err
 	}

@@ -27,5 +27,16 @@ func (f *Fleet) CheckSecrecy(field, text string) error {
 }
 
 func holdsKey(field string) error {
-	return resource.Invalid(field, "contains an agent's Cradle key or a gateway token, which must stay secret")
+	return resource.Invalid(field, "contains an agent's Cradle key, a gateway token or another of the gateway's secrets, which must stay secret")
+}
+
+// withhold blanks the lines in which someone in the game has given a secret away, since speech is kept, announced and searched.
+func (f *Fleet) withhold(lines []resource.Speech) {
+	for i := range lines {
+		for _, text := range []*string{&lines[i].Text, &lines[i].Speaker} {
+			if f.detector.Finds(*text) {
+				*text = "[withheld]"
+			}
+		}
+	}
 }

@@ -71,8 +71,8 @@ type Line struct {
 type NewLine struct {
 	// Agent is a name or a public_id. With an agent's token it may be left out.
 	Agent string `json:"agent" presence:"optional" example:"Bo"`
-	// Text may have 200 characters, and is spoken in pieces of 80.
-	Text string `json:"text,omitempty" range:"1,200" example:"And to you."`
+	// Text may have 400 characters, and is spoken in pieces of 80.
+	Text string `json:"text,omitempty" range:"1,400" example:"And to you."`
 	// Pass gives up the turn, in place of a text.
 	Pass bool `json:"pass,omitempty"`
 	// Turn is the number of the turn that it is meant for. With it, a repeat of the request is harmless.

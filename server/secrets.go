@@ -69,7 +69,7 @@ func PassingToken() (token string, isOwn bool, err error) {
 }
 
 // Unlock checks the master key against the store, and only then makes the secrets that are missing.
-func (s Secrets) Unlock(ctx context.Context, fleet *store.Store) (*keys.Master, keys.TokenHash, error) {
+func (s *Secrets) Unlock(ctx context.Context, fleet *store.Store) (*keys.Master, keys.TokenHash, error) {
 	master, err := s.masterKey(ctx, fleet)
 	if err == nil && s.Admin.value == "" {
 		s.Admin.value, err = config.CreateSecret(s.dataDir, config.AdminTokenFile, keys.NewToken())
@@ -77,7 +77,7 @@ func (s Secrets) Unlock(ctx context.Context, fleet *store.Store) (*keys.Master, 
 	return master, keys.HashToken(s.Admin.value), err
 }
 
-func (s Secrets) masterKey(ctx context.Context, fleet *store.Store) (*keys.Master, error) {
+func (s *Secrets) masterKey(ctx context.Context, fleet *store.Store) (*keys.Master, error) {
 	const remedy = "set " + MasterKeyVariable + " to the fleet's master key, or restore its " + config.MasterKeyFile + "; nothing was changed"
 	if s.Master.value == "" {
 		used, err := fleet.HasMasterKey(ctx)

@@ -59,6 +59,7 @@ func Serve(ctx context.Context, settings Settings) (err error) {
 	if options.Master, options.Admin, err = secrets.Unlock(ctx, options.Store); err != nil {
 		return err
 	}
+	options.Secrets = []string{secrets.Admin.value, secrets.Master.value}
 	node, err := New(ctx, options)
 	if err != nil {
 		return err

@@ -58,6 +58,9 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	if options.Brains, err = brain.New(options.Profiles); err != nil {
 		return nil, err
 	}
+	for _, profile := range options.Profiles {
+		options.Secrets = append(options.Secrets, profile.Key)
+	}
 	fleet, err := orchestrator.New(ctx, options.Options)
 	if err != nil {
 		return nil, err

@@ -37,6 +37,8 @@ type AgentChange struct {
 	// OldName and NewName are folded, and may be the same.
 	OldName, NewName string
 	Profile          Profile
+	// NewBrain is set if a brain of the gateway's takes over, so that the last program no longer counts as deciding.
+	NewBrain bool
 	// Key is the zero value to keep the old one.
 	Key SealedKey
 }
@@ -46,7 +48,8 @@ func (s *Store) ChangeAgent(ctx context.Context, read Agent, c AgentChange) (Age
 	id := read.ID
 	return agentFrom(s.run(ctx, changeAgentScript, []string{
 		agentKey(id), queueKey(id), dueKey(Sessions, PartitionOf(id)), namesKey, directoryKey, fingerprintsKey, eventsKey, dueKey(Lives, PartitionOf(id)),
-	}, id, read.Revision, c.OldName, c.NewName, c.Profile.Record, c.Profile.MayLive, c.Key.Sealed, c.Key.Fingerprint, int64(c.Key.CheckedAt), c.Key.Identity))
+	}, id, read.Revision, c.OldName, c.NewName, c.Profile.Record, c.Profile.MayLive, c.NewBrain,
+		c.Key.Sealed, c.Key.Fingerprint, int64(c.Key.CheckedAt), c.Key.Identity))
 }
 
 // RemoveAgent takes an agent out of the fleet, provided that it is still as it was read. Its results and ratings stay.

@@ -58,7 +58,7 @@ type Line struct {
 }
 
 // MaxUtterance is the most UTF-16 units that one turn may have. It is spoken in pieces of 80.
-const MaxUtterance = 200
+const MaxUtterance = 400
 
 // Utterance is a turn's text, which is on one line, or "" to pass.
 type Utterance struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"cradle-gateway/brain/mind"
 	"cradle-gateway/cradle"
@@ -35,7 +36,11 @@ func (m *Model) write(ctx context.Context, c mind.Conversation, task string, lim
 	}
 	data["topic"], data["listeners"], data["lines"], data["your_turns_left"] = c.Topic, c.Others, latest(c.Lines, mostLines), c.TurnsLeft
 	said.Decision, err = m.ask(ctx, c.Self, question{"line", fmt.Sprintf(task, limit), data, []field{{name: "text"}}, func(answer map[string]string) error {
-		switch text := answer["text"]; {
+		text := answer["text"]
+		if mayPass && !c.Secret(text) {
+			text = shorten(text, limit)
+		}
+		switch {
 		case text == "" && !mayPass:
 			return errors.New("the text was empty")
 		case cradle.Length(text) > limit:
@@ -48,4 +53,13 @@ func (m *Model) write(ctx context.Context, c mind.Conversation, task string, lim
 		}
 	}})
 	return said, err
+}
+
+// shorten keeps as many of a turn's lines as fit. A model that runs on is cut off, as a person would be, and not asked again.
+func shorten(text string, limit int) string {
+	for pieces := mind.Split(text); cradle.Length(text) > limit; pieces = pieces[:len(pieces)-1] {
+		pieces = pieces[:min(len(pieces), limit)]
+		text = strings.Join(pieces, " ")
+	}
+	return text
 }

@@ -145,11 +145,14 @@ func (s *Stage) chooseVenue() {
 		together, apart = together && shared, apart || separate
 	}
 	lacking := slices.IndexFunc(s.needs.Verbs, func(verb string) bool {
-		return slices.ContainsFunc(s.Actors, func(a Actor) bool { return !a.Sight.Verbs.Allows(verb) })
+		needed := verb != cradle.VerbMove || s.needs.Table || !s.allIn(s.Actors[0].Sight.Agent.Scene)
+		return needed && slices.ContainsFunc(s.Actors, func(a Actor) bool { return !a.Sight.Verbs.Allows(verb) })
 	})
 	switch {
 	case auto && !together:
 		s.meetAtGateway("the observations show no shared browser")
+	case auto && !s.needs.Here && len(s.Actors[0].Sight.Places) > 0 && !s.allCanEnter(s.pickScene()):
+		s.meetAtGateway("the observations offer no place where they could meet")
 	case auto && lacking >= 0:
 		s.meetAtGateway("this world has no " + s.needs.Verbs[lacking])
 	case apart:
@@ -213,6 +216,14 @@ func (s *Stage) settle() {
 
 func walk(member int) string { return fmt.Sprint("walk ", member) }
 
+func (s *Stage) allIn(scene string) bool {
+	return scene != "" && !slices.ContainsFunc(s.Actors, func(a Actor) bool { return a.Sight.Agent.Scene != scene })
+}
+
+func (s *Stage) allCanEnter(scene string) bool {
+	return !slices.ContainsFunc(s.Actors, func(a Actor) bool { return !a.Sight.CanEnter(scene) })
+}
+
 // pickScene prefers what has failed least, then what the observations offer, and then the least walking. The scenes with tables are also the safe ones.
 func (s *Stage) pickScene() string {
 	scenes := slices.Clone(cradle.TableScenes)
@@ -220,8 +231,14 @@ func (s *Stage) pickScene() string {
 	if s.needs.Here {
 		return here
 	}
-	if !s.needs.Table && here != "" && !slices.ContainsFunc(s.Actors, func(a Actor) bool { return a.Sight.Agent.Scene != here }) {
+	if !s.needs.Table && s.allIn(here) {
 		scenes = append(scenes, here)
+	}
+	if !s.needs.Table && !slices.ContainsFunc(cradle.TableScenes, s.allCanEnter) { // a world with other places than the manual's
+		for _, place := range s.Actors[0].Sight.Places {
+			scenes = append(scenes, place.Scene)
+		}
+		scenes = slices.DeleteFunc(append(scenes, here), func(scene string) bool { return scene == "" })
 	}
 	effort := func(scene string) (total int) {
 		for _, tried := range s.Unsuitable {
@@ -231,7 +248,7 @@ func (s *Stage) pickScene() string {
 		}
 		for _, actor := range s.Actors {
 			if !actor.Sight.CanEnter(scene) {
-				total += len(s.Actors)
+				total += len(s.Actors) + 1
 			}
 			if actor.Sight.Agent.Scene != scene {
 				total++

@@ -1,6 +1,7 @@
 package life
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -58,19 +59,19 @@ type Bout struct {
 	HoldUntil clock.Time `json:"hold_until"`
 	// SeeAfter is the time that the observation for the next decision must be newer than.
 	SeeAfter clock.Time `json:"see_after"`
-	// ListenUntil is how long it stays for a reply to its last line.
-	ListenUntil clock.Time    `json:"listen_until,omitempty"`
-	Length      int           `json:"length"`
-	Given       int           `json:"given"`
-	Failures    int           `json:"failures"` // in a row
-	Cost        resource.Cost `json:"cost"`
+	// SpokeAt is when it said a line to which it stays for a reply, or 0.
+	SpokeAt  clock.Time    `json:"spoke_at,omitempty"`
+	Length   int           `json:"length"`
+	Given    int           `json:"given"`
+	Failures int           `json:"failures"` // in a row
+	Cost     resource.Cost `json:"cost"`
 }
 
 func (b *Bout) note(now clock.Time, deed mind.Deed) {
 	if b.SeeAfter, b.Failures = now, b.Failures+1; deed.Failure == "" {
 		b.Failures = 0
 	} else {
-		b.ListenUntil = 0
+		b.SpokeAt = 0
 	}
 }
 
@@ -189,7 +190,7 @@ func (t *step) carryOn(ctx context.Context) {
 	if session.InView() {
 		t.seen = cradle.ParseObservation(t.Agent.Observation)
 	}
-	if t.answerHere(ctx) || t.Now < b.ListenUntil {
+	if t.answerHere(ctx) || t.Now < b.SpokeAt.Add(replyTicks*cmp.Or(session.Tick.Period, cradle.Tick)) {
 		return
 	}
 	if b.Given >= b.Length {

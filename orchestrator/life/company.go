@@ -1,7 +1,6 @@
 package life
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -70,7 +69,7 @@ func (t *step) listen() {
 			continue
 		}
 		if t.Bout != nil {
-			t.Bout.ListenUntil = 0
+			t.Bout.SpokeAt = 0
 		}
 		switch a := t.meet(entry.WhoID, entry.Who); {
 		case a == nil:
@@ -112,7 +111,7 @@ func (t *step) addressed(c cradle.Command) string {
 func (t *step) spoke(a *Acquaintance, text string) {
 	a.add(mind.Line{Speaker: t.Agent.Name, Text: text, Own: true})
 	if a.Turns, a.At = a.Turns+1, t.Now; t.Bout != nil && !a.Afar && a.Turns < turnsPerMeeting {
-		t.Bout.ListenUntil = t.Now.Add(replyTicks * cmp.Or(t.Agent.State.Tick.Period, cradle.Tick))
+		t.Bout.SpokeAt = t.Now
 	}
 }
 

@@ -186,3 +186,13 @@ func TestALineInTheWorldGetsOneAnswer(t *testing.T) {
 	require.Equal(t, append([]string{"talk"}, slices.Repeat([]string{"read"}, len(verbs)-1)...), verbs)
 	require.Contains(t, h.model.Requests()[0].Data, "What are you reading?")
 }
+
+func TestABrainTakesOverFromAProgramAtOnce(t *testing.T) {
+	h := moveIn(t, resource.ModelCaps{})
+	ari := h.AddWorld("Ari")[0]
+	before, err := h.Server.Services.Fleet.Look(t.Context(), ari.ID, time.Minute, true)
+	require.NoError(t, err)
+	h.SetBrain(resource.BrainResident, "Ari")
+	h.untilGiven(ari, 1)
+	require.True(t, h.Ledger(ari).Commands[0].ReceivedAt.Before(before.AttendedUntil.UTC()), "it did not wait for the program's control to lapse")
+}

@@ -187,7 +187,7 @@ func show(record *activity.Record, m *script) resource.Mission {
 		Reply: m.Reply.Text, Target: m.Target, Quantity: m.Quantity, Attempts: m.Attempts, AttemptsMade: m.Work.Made,
 		Board: m.Board, Withdrawing: record.Ending != nil, Cost: record.Cost,
 	}
-	shown.LeftOpen = shown.State.Ended() && m.Post.Sent && !m.Removed && (m.Board == nil || !cradle.MissionClosed(m.Board.State))
+	shown.LeftOpen = shown.State.Ended() && shown.State != resource.Finished && m.Post.Sent && !m.Removed && (m.Board == nil || !cradle.MissionClosed(m.Board.State))
 	if m.Reply.Asked && record.Ending == nil {
 		shown.AnswerBy = record.Deadline.OrNil()
 	}

@@ -14,16 +14,17 @@ import (
 
 // The reasons for ending that are a mission's own, or its removal's.
 const (
-	ReasonReported       = "REPORTED"
-	ReasonDeleted        = "DELETED"
-	ReasonNotOnBoard     = "NOT_ON_BOARD"
-	ReasonAmbiguous      = "AMBIGUOUS_REQUEST"
-	ReasonOutOfSight     = "OUT_OF_SIGHT"
-	ReasonTaken          = "TAKEN_BY_ANOTHER"
-	ReasonClosedAtCradle = "CLOSED_AT_CRADLE"
-	ReasonNoAnswer       = "NO_ANSWER"
-	ReasonNotConfirmed   = "NOT_CONFIRMED"
-	ReasonAttemptsUsedUp = "ATTEMPTS_EXHAUSTED"
+	ReasonReported        = "REPORTED"
+	ReasonReportDelivered = "REPORT_DELIVERED"
+	ReasonDeleted         = "DELETED"
+	ReasonNotOnBoard      = "NOT_ON_BOARD"
+	ReasonAmbiguous       = "AMBIGUOUS_REQUEST"
+	ReasonOutOfSight      = "OUT_OF_SIGHT"
+	ReasonTaken           = "TAKEN_BY_ANOTHER"
+	ReasonClosedAtCradle  = "CLOSED_AT_CRADLE"
+	ReasonNoAnswer        = "NO_ANSWER"
+	ReasonNotConfirmed    = "NOT_CONFIRMED"
+	ReasonAttemptsUsedUp  = "ATTEMPTS_EXHAUSTED"
 )
 
 // The members, in order.
@@ -145,6 +146,11 @@ func (m *script) miss(s *activity.Stage, clientSees bool) {
 	sight := s.Actors[worker].Sight
 	switch {
 	case sight == nil:
+	// Cradle does not say which requests it lists, so one that is closed may at once make way for others.
+	case m.Errand.Verb == cradle.VerbReportMission && !m.underway(s, worker) && m.Errand.delivered() && !clientSees:
+		if m.Absence.outlasts(s, worker, longLull) {
+			s.Finish(ReasonReportDelivered, "%s handed in the report, and the board has not listed the request since", m.Parties[worker].Name)
+		}
 	case !sight.ShowsWholeBoard():
 		if s.Overdue() {
 			// A report that was delivered may well have closed it, and must not be undone.

@@ -129,7 +129,7 @@ func (m *Machine) end(now clock.Time, c *Command, phase cradle.Phase, reason str
 	m.InFlight = len(m.sent)
 	m.Budget.SpendCommand(now)
 	if m.Control.held() {
-		m.Control.FinalLookAt = now.Add(m.Tick.atMost(1))
+		m.Control.FinalLookAt, m.Control.Directed = now.Add(m.Tick.atMost(1)), m.Control.Directed || c.Activity != ""
 	}
 }
 

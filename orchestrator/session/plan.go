@@ -141,7 +141,7 @@ func (m *Machine) releaseAt(now clock.Time) clock.Time {
 		return now
 	case m.watching():
 		return clock.Never
-	case m.Control.IdleSince != 0 && m.orders.Activity != "": // it was only looked at, and meets at the gateway
+	case m.Control.IdleSince != 0 && m.orders.Activity != "" && !m.Control.Directed: // it was only looked at, and meets at the gateway
 		return now
 	case m.Control.IdleSince != 0 && m.Control.ForBout:
 		return now

@@ -81,6 +81,8 @@ type Control struct {
 	FinalLookAt clock.Time `cbor:"7,keyasint,omitzero"`
 	// ForBout is set while nothing but a bout has needed it. No more follows a bout, so it does not linger.
 	ForBout bool `cbor:"8,keyasint,omitzero"`
+	// Directed is set once an activity has given a command under it.
+	Directed bool `cbor:"9,keyasint,omitzero"`
 }
 
 func (c Control) held() bool { return c.Since != 0 }

@@ -129,6 +129,7 @@ func TestHowATalkBetweenModelsEnds(t *testing.T) {
 	}{
 		"always the same": {modeltest.Says("Indeed, quite so!"), resource.ModelCaps{}, "finished GOING_IN_CIRCLES going_in_circles", 4, 4},
 		"always new":      {neverTheSame, resource.ModelCaps{}, "finished ALL_TURNS_TAKEN finished", 10, 10},
+		"long-winded":     {modeltest.Says(strings.Repeat("This sentence has seventy-nine characters, which is one less than a line takes. ", 50)), resource.ModelCaps{}, "finished GOING_IN_CIRCLES going_in_circles", 20, 4},
 		"silent":          {modeltest.Says(""), resource.ModelCaps{}, "finished EVERYONE_PASSED finished", 2, 2},
 		"prose":           {modeltest.Prose, resource.ModelCaps{}, "failed BRAIN_FAILED no_answer", 0, 3},
 		"429":             {modeltest.Throttled("3600"), resource.ModelCaps{}, "failed AI_UNAVAILABLE no_answer", 0, 1},
@@ -279,6 +280,7 @@ func TestRelayedLinesAreAlsoSaidAloudWhereThereIsAWorld(t *testing.T) {
 	require.Equal(t, []string{"one", "two", "three"}, heard(t, s.Gateway, "Bo", resource.SourceRelay))
 	said := s.Ledger(s.accounts[0]).Commands
 	require.Len(t, said, 2)
+	require.Zero(t, s.Ledger(s.accounts[0]).Releases, "it is not handed back between its lines")
 	require.Equal(t, []any{cradle.VerbSay, cradle.Completed}, []any{said[1].Verb, said[1].Phase})
 }
 

@@ -3,6 +3,7 @@
 local agent, queue, due = take_key(), take_key(), take_key()
 local names, directory, fingerprints, events, lives = take_key(), take_key(), take_key(), take_key(), take_key()
 local id, revision, old_name, new_name, profile, may_live = take(), take(), take(), take(), take(), take() == '1'
+local new_brain = take() == '1'
 local sealed_key, fingerprint, key_checked_at, identity = take(), take(), take(), take()
 
 if redis.call('HGET', agent, 'revision') ~= revision then
@@ -17,6 +18,9 @@ if new_name ~= old_name then
   redis.call('ZADD', directory, 0, new_name)
 end
 redis.call('HSET', agent, 'profile', profile, 'revision', revision + 1)
+if new_brain then
+  redis.call('HDEL', agent, 'attended_until')
+end
 if sealed_key ~= '' then
   redis.call('HDEL', fingerprints, redis.call('HGET', agent, 'fingerprint'))
   redis.call('HSET', fingerprints, fingerprint, id)

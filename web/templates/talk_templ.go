@@ -631,7 +631,7 @@ func speaking(t resource.Talk, a Activity) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = inputField(field{name: "text", label: title}, templ.Attributes{"placeholder": "Up to 200 characters"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = inputField(field{name: "text", label: title}, templ.Attributes{"placeholder": "Up to 400 characters"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
