@@ -20,7 +20,7 @@ mcp-client: ## Install the TypeScript MCP client, without which its test is skip
 check: test race simulate lint vet check-format check-python check-modules check-generated check-compose check-mcp-client ## Run every target below, as CI does
 
 test: ## Run the tests
-	go test ./...
+	go test -p 4 ./...
 
 # The rest is pure, or runs the same goroutines for longer.
 CONCURRENT := ./api ./api/mcp ./brain/engine ./client ./localredis ./store ./web ./web/live \

@@ -92,14 +92,14 @@ func TestWhatCradleWouldRefuseIsRefusedAndCostsNothing(t *testing.T) {
 	p.op(object{"op": "actions", "commands": []object{rest}})
 	actions := func(commands ...object) object { return object{"op": "actions", "commands": commands} }
 	for says, request := range map[string]object{
-		"op must be one of":           {"op": "look"},
-		"agent_id is not a field":     {"op": "observe", "agent_id": account.ID},
-		"ids has 0 entries":           {"op": "results"},
-		"ids goes only with":          {"op": "observe", "ids": []string{"a"}},
-		"commands has 6 entries":      actions(rest, rest, rest, rest, rest, rest),
-		"commands[0].id is required":  actions(object{"verb": "rest"}),
-		"already in use":              actions(object{"id": "a", "verb": "eat"}),
-		"Cradle key or a gateway tok": actions(object{"id": "b", "verb": "say", "args": object{"text": "it is " + p.secret}}),
+		"op must be one of":          {"op": "look"},
+		"agent_id is not a field":    {"op": "observe", "agent_id": account.ID},
+		"ids has 0 entries":          {"op": "results"},
+		"ids goes only with":         {"op": "observe", "ids": []string{"a"}},
+		"commands has 6 entries":     actions(rest, rest, rest, rest, rest, rest),
+		"commands[0].id is required": actions(object{"verb": "rest"}),
+		"already in use":             actions(object{"id": "a", "verb": "eat"}),
+		"which must stay secret":     actions(object{"id": "b", "verb": "say", "args": object{"text": "it is " + p.secret}}),
 	} {
 		status, reply := p.post(request)
 		require.Contains(t, reply["error"].(object)["message"], says)

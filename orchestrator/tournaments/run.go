@@ -214,7 +214,7 @@ func (r *runner) summarise(cancelled bool) {
 	s, now := &r.script, r.desk.Fleet.Now()
 	s.Round, s.Progress.Running = r.ledger.Round(), len(r.Running())
 	s.Progress.Ended, s.Progress.Total = r.ledger.Progress()
-	r.record.State, r.record.Detail = resource.Running, fmt.Sprintf("round %d of %d", s.Round, s.Rounds)
+	r.record.State = resource.Running
 	if r.record.Venue = cmp.Or(s.Play.Venue, resource.VenueAuto); len(s.Venues) == 1 {
 		r.record.Venue = s.Venues[0]
 	}
@@ -231,7 +231,15 @@ func (r *runner) summarise(cancelled bool) {
 		r.record.End(now, resource.Finished, ReasonAllPlayed, detail)
 	case cancelled && s.Progress.Running == 0:
 		r.record.End(now, resource.Cancelled, activity.ReasonStopped, "stopped on request")
-	case s.Paused:
-		r.record.Detail += ", paused: no new game starts"
+	default:
+		r.record.Detail = s.standing()
 	}
+}
+
+// standing is the detail of a tournament that is running.
+func (s *script) standing() string {
+	if s.Paused {
+		return fmt.Sprintf("round %d of %d, paused: no new game starts", s.Round, s.Rounds)
+	}
+	return fmt.Sprintf("round %d of %d", s.Round, s.Rounds)
 }

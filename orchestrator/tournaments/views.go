@@ -27,9 +27,13 @@ func (t Tournaments) read(ctx context.Context, id string) (resource.Tournament, 
 	if err != nil {
 		return resource.Tournament{}, nil, err
 	}
+	if record.State == resource.Running { // the journal may be a step ahead of the record
+		s.Round = l.Round()
+		record.Detail = s.standing()
+	}
 	shown := show(&record, s)
 	shown.TieBreaks = l.TieBreakNames()
-	shown.Progress.Ended, shown.Progress.Total = l.Progress() // the journal may be a step ahead of the record
+	shown.Progress.Ended, shown.Progress.Total = l.Progress()
 	shown.Progress.Running = len(l.Running())
 	for _, entrant := range l.entrants {
 		shown.Players = append(shown.Players, entrant.Name)
