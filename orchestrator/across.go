@@ -70,9 +70,10 @@ func (f *Fleet) distantMate(ctx context.Context, id, commandID, target string) (
 	if err != nil || !mate.MayBeInvitedBy(&self) {
 		return "", err
 	}
-	if !self.State.InView() && (self.Status(f.Now()) == resource.Offline || self.LatelyApart(&mate, f.Now())) {
-		return mate.ID, nil
-	} else if !self.State.InView() {
+	if !self.State.InView() {
+		if self.Status(f.Now()) == resource.Offline || self.LatelyApart(&mate, f.Now()) {
+			return mate.ID, nil
+		}
 		if self, err = f.lookFor(ctx, id, firstLook, firstLook, true); err != nil {
 			return "", err
 		}

@@ -48,12 +48,18 @@ func (f *Fleet) InspectAgent(ctx context.Context, ref string) (resource.Idleness
 		return resource.Idleness{}, err
 	}
 	idleness := agent.Idleness(f.Now())
-	entries, err := f.Store.Trail(ctx, agent.ID)
-	idleness.Decisions = make([]resource.Step, len(entries))
-	for i := 0; i < len(entries) && err == nil; i++ {
-		err = json.Unmarshal([]byte(entries[i]), &idleness.Decisions[i])
-	}
+	idleness.Decisions, err = f.Trail(ctx, agent.ID)
 	return idleness, err
+}
+
+// Trail reads what is kept of the steps of an activity, or of an agent's life, oldest first.
+func (f *Fleet) Trail(ctx context.Context, id string) ([]resource.Step, error) {
+	entries, err := f.Store.Trail(ctx, id)
+	steps := make([]resource.Step, len(entries))
+	for i := 0; i < len(entries) && err == nil; i++ {
+		err = json.Unmarshal([]byte(entries[i]), &steps[i])
+	}
+	return steps, err
 }
 
 // LifeNote is what an agent's life says of itself.

@@ -18,8 +18,7 @@ func (f *Fleet) Look(ctx context.Context, id string, patience time.Duration, fre
 
 // lookFor is Look with control taken for only so long.
 func (f *Fleet) lookFor(ctx context.Context, id string, hold, patience time.Duration, fresh bool) (Agent, error) {
-	now := f.Now()
-	if err := f.Store.Attend(ctx, id, now, now.Add(hold), false); err != nil {
+	if err := f.attend(ctx, id, hold, false); err != nil {
 		return Agent{}, err
 	}
 	return Await(ctx, f, AgentTopic(id), patience, func() (Agent, bool, error) {
@@ -30,11 +29,13 @@ func (f *Fleet) lookFor(ctx context.Context, id string, hold, patience time.Dura
 }
 
 // KeepLooking renews the control that Look took, if it has not lapsed. It takes none.
-func (f *Fleet) KeepLooking(ctx context.Context, id string) error { return f.attend(ctx, id, true) }
+func (f *Fleet) KeepLooking(ctx context.Context, id string) error {
+	return f.attend(ctx, id, cradle.Lease, true)
+}
 
-func (f *Fleet) attend(ctx context.Context, id string, renewOnly bool) error {
+func (f *Fleet) attend(ctx context.Context, id string, hold time.Duration, renewOnly bool) error {
 	now := f.Now()
-	return f.Store.Attend(ctx, id, now, now.Add(cradle.Lease), renewOnly)
+	return f.Store.Attend(ctx, id, now, now.Add(hold), renewOnly)
 }
 
 // Capabilities is Cradle's capability document as last read, and what the gateway makes of it.

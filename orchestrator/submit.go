@@ -81,7 +81,7 @@ func (f *Fleet) SubmitOn(ctx context.Context, ref string, submission resource.Su
 	}
 	if err == nil && terms.Attend {
 		forCradle := slices.ContainsFunc(commands, func(c *session.Command) bool { return !c.Answer && c.RelayTo == "" })
-		_ = f.attend(ctx, known.id, !forCradle) // the commands are stored, and take control themselves
+		_ = f.attend(ctx, known.id, cradle.Lease, !forCradle) // the commands are stored, and take control themselves
 	}
 	return receipt, err
 }

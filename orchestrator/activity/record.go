@@ -21,6 +21,7 @@ import (
 const (
 	ReasonStopped         = "STOPPED"
 	ReasonDeclined        = "DECLINED"
+	ReasonNoAnswer        = "NO_ANSWER"
 	ReasonAgentReleased   = "AGENT_RELEASED"
 	ReasonAgentBusy       = "AGENT_BUSY"
 	ReasonAgentPaused     = "AGENT_PAUSED"

@@ -45,17 +45,14 @@ func (k *Desk[S, R]) Inspect(ctx context.Context, id string) (resource.Inspectio
 	if err != nil {
 		return resource.Inspection{}, err
 	}
-	entries, err := k.Fleet.Store.Trail(ctx, id)
+	entries, err := k.Fleet.Trail(ctx, id)
 	steps := []resource.Step{{At: record.CreatedAt, Kind: resource.StepReceived, Text: "Received and stored."}}
 	if len(entries) == store.TrailLength || k.Fleet.Now().UTC().Sub(record.CreatedAt) > store.TrailLife && len(entries) == 0 {
 		steps = append(steps, resource.Step{
 			At: record.CreatedAt, Kind: resource.StepOmitted, Text: fmt.Sprintf("Only the last %d steps are kept, and only for a week.", store.TrailLength),
 		})
 	}
-	for i := 0; i < len(entries) && err == nil; i++ {
-		steps = append(steps, resource.Step{})
-		err = json.Unmarshal([]byte(entries[i]), &steps[len(steps)-1])
-	}
+	steps = append(steps, entries...)
 	record.Activity = record.Shown()
 	summary := fmt.Sprintf("It is %s: %s.", record.State, record.Detail)
 	if record.State.Ended() {

@@ -63,7 +63,7 @@ func (m *script) askForReply(ctx context.Context, s *activity.Stage) {
 				ActivityRef: resource.ActivityRef{Kind: resource.Missions, PublicID: s.PublicID}, State: s.State, Detail: s.Detail,
 			}))
 		} else if s.Overdue() {
-			s.Fail(ReasonNoAnswer, "%s's own program did not reply in time; give the mission a reply, or the agent a brain", author.Name)
+			s.Fail(activity.ReasonNoAnswer, "%s's own program did not reply in time; give the mission a reply, or the agent a brain", author.Name)
 		}
 		return
 	}

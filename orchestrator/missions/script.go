@@ -22,7 +22,6 @@ const (
 	ReasonOutOfSight      = "OUT_OF_SIGHT"
 	ReasonTaken           = "TAKEN_BY_ANOTHER"
 	ReasonClosedAtCradle  = "CLOSED_AT_CRADLE"
-	ReasonNoAnswer        = "NO_ANSWER"
 	ReasonNotConfirmed    = "NOT_CONFIRMED"
 	ReasonAttemptsUsedUp  = "ATTEMPTS_EXHAUSTED"
 )

@@ -22,7 +22,6 @@ const (
 	ReasonAllTurns     = "ALL_TURNS_TAKEN"
 	ReasonAllPassed    = "EVERYONE_PASSED"
 	ReasonInCircles    = "GOING_IN_CIRCLES"
-	ReasonNoAnswer     = "NO_ANSWER"
 	ReasonLineNotHeard = "LINE_NOT_HEARD"
 )
 
@@ -131,7 +130,7 @@ func endingOf(record *activity.Record) resource.TalkEnding {
 		return resource.EndingFinished
 	case ReasonInCircles:
 		return resource.EndingInCircles
-	case ReasonNoAnswer, activity.ReasonDeclined, activity.ReasonBrainFailed, resource.ReasonExpired, string(resource.AIUnavailable):
+	case activity.ReasonNoAnswer, activity.ReasonDeclined, activity.ReasonBrainFailed, resource.ReasonExpired, string(resource.AIUnavailable):
 		return resource.EndingNoAnswer
 	case activity.ReasonStopped, resource.ReasonVerbNotOffered, string(resource.BudgetExhausted), string(resource.DailyLimit), string(resource.DailyCap):
 		return resource.EndingStopped

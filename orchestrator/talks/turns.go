@@ -22,7 +22,7 @@ func (t *script) askForTurn(ctx context.Context, s *activity.Stage) {
 			s.Expect(t.AnswerTime, "waiting for %s to speak", speaker.Name)
 			t.ask(s, member, t.taken()+1)
 		} else if s.Overdue() {
-			s.Fail(ReasonNoAnswer, "%s did not speak in time", speaker.Name)
+			s.Fail(activity.ReasonNoAnswer, "%s did not speak in time", speaker.Name)
 		}
 		return
 	}
